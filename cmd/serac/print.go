@@ -10,12 +10,19 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
 )
 
 // printer writes a command's result for a person, or as JSON.
 type printer struct {
 	out  io.Writer
 	json bool
+}
+
+// printerOf returns the printer that --json, which every command inherits, asks for.
+func printerOf(cmd *cobra.Command) printer {
+	asJSON, _ := cmd.Flags().GetBool("json") // false if the command line could not be read
+	return printer{cmd.OutOrStdout(), asJSON}
 }
 
 // show prints value as a line of JSON, or else the rows in columns.

@@ -58,6 +58,7 @@ func advise(err error) error {
 type session struct {
 	*client.Client
 	printer
+	cmd *cobra.Command
 	// warehouse is what --warehouse-name says.
 	warehouse string
 }
@@ -68,13 +69,12 @@ func managing(cmd *cobra.Command, run func(ctx context.Context, s *session, args
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Annotations = map[string][]string{noVariable: nil} })
 	var remote remoteFlags
 	remote.register(cmd.Flags())
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c, err := client.New(cmd.Context(), remote.options)
 		if err != nil {
 			return err
 		}
-		return advise(run(cmd.Context(), &session{c, printer{cmd.OutOrStdout(), *asJSON}, remote.options.Warehouse}, args))
+		return advise(run(cmd.Context(), &session{c, printerOf(cmd), cmd, remote.options.Warehouse}, args))
 	}
 	return cmd
 }
