@@ -1,0 +1,80 @@
+package connect
+
+import "strings"
+
+// restCatalog returns the properties of Iceberg's Java RESTCatalog, which Spark and Flink
+// pass on. credential and token are how the engine spells a reference to each.
+func restCatalog(t Target, credential, token string) (p properties) {
+	p.set("uri", t.URI)
+	p.set("warehouse", t.Warehouse)
+	if !t.Storage.Local {
+		p.set("io-impl", "org.apache.iceberg.aws.s3.S3FileIO")
+	}
+	switch t.Auth {
+	case Credential:
+		p.set("rest.auth.type", "oauth2")
+		p.set("oauth2-server-uri", t.tokenURL())
+		p.set("credential", credential)
+	case Token:
+		p.set("rest.auth.type", "oauth2")
+		p.set("oauth2-server-uri", t.tokenURL())
+		p.set("token", token)
+		// The catalog renews only its own tokens, and this may be an identity provider's.
+		p.set("token-refresh-enabled", "false")
+	case SigV4:
+		// Newer releases prefer rest.auth.type=sigv4, which older ones ignore.
+		p.set("rest.sigv4-enabled", "true")
+		p.set("rest.signing-name", "execute-api")
+		p.set("rest.signing-region", t.Region)
+	case None:
+	}
+	return p
+}
+
+// classPathNote adds the AWS SDK to jars where it is needed.
+func (t Target) classPathNote(jars string) string {
+	if !t.Storage.Local || t.Auth == SigV4 {
+		jars += " and iceberg-aws-bundle"
+	}
+	return "The class path needs " + jars + "."
+}
+
+func java(t Target) (string, []string) {
+	notes := []string{`Load these properties and pass them to RESTCatalog's initialize("serac", properties).`, t.classPathNote("iceberg-core"), t.filesNote()}
+	if t.Storage.Local {
+		notes = append(notes, "Java reads local files with Hadoop: add hadoop-client-api and hadoop-client-runtime, and call setConf(new Configuration()) first.")
+	}
+	return restCatalog(t, "{ID}:{SECRET}", "{TOKEN}").file(""), append(notes, t.placeholderNotes()...)
+}
+
+func spark(t Target) (string, []string) {
+	session := properties{
+		{"spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"},
+		{"spark.sql.catalog.serac", "org.apache.iceberg.spark.SparkCatalog"},
+	}
+	p := append(properties{{"type", "rest"}}, restCatalog(t, "${env:"+credentialVariable+"}", "${env:"+tokenVariable+"}")...)
+	// Otherwise PURGE deletes the files at once, and the table cannot be restored.
+	p.set("rest-catalog-purge", "true")
+	// Otherwise Spark goes on reading a table as it was before another engine's commit.
+	p.set("cache-enabled", "false")
+
+	notes := append([]string{
+		"Add these to spark-defaults.conf, or give their file with --properties-file.",
+		t.classPathNote("iceberg-spark-runtime"), t.filesNote(),
+	}, t.variableNotes()...)
+	if t.Auth == Credential || t.Auth == Token {
+		notes = append(notes, "Spark 3 reads no variable here: put the secret itself in the place of ${env:…}.")
+	}
+	return session.file("") + p.file("spark.sql.catalog.serac."), notes
+}
+
+func flink(t Target) (string, []string) {
+	var options []string
+	for _, p := range append(properties{{"type", "iceberg"}, {"catalog-type", "rest"}}, restCatalog(t, "{ID}:{SECRET}", "{TOKEN}")...) {
+		options = append(options, "  "+sqlString(p.name)+" = "+sqlString(p.value))
+	}
+	return "CREATE CATALOG serac WITH (\n" + strings.Join(options, ",\n") + "\n);\n", append([]string{
+		"Run this in Flink SQL. A streaming insert commits at each checkpoint, so set execution.checkpointing.interval.",
+		t.classPathNote("hadoop-client-api, hadoop-client-runtime, iceberg-flink-runtime"), t.filesNote(),
+	}, t.placeholderNotes()...)
+}
