@@ -1,17 +1,14 @@
 package backup
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/serac-catalog/serac/internal/catalog"
@@ -141,28 +138,15 @@ func (p *pointer) load(ctx context.Context, files objects.Store, location string
 	if !p.covers(at) {
 		return nil, false, fmt.Errorf("%s is outside its locations", location)
 	}
-	content, err := files.Get(ctx, at, catalog.MaxMetadataBytes)
+	content, err := files.Get(ctx, at, metadata.MaxFileBytes)
 	if errors.Is(err, objects.ErrNotFound) {
 		return nil, false, nil
 	}
 	if err != nil || p.Kind != journal.Table {
 		return nil, true, err
 	}
-	if content, err = unpack(content); err == nil {
-		table, err = metadata.ParseTable(content)
-	}
+	table, err = metadata.ParseTableFile(content)
 	return table, err == nil, nil
-}
-
-func unpack(content []byte) ([]byte, error) {
-	if !bytes.HasPrefix(content, []byte{0x1f, 0x8b}) {
-		return content, nil
-	}
-	r, err := gzip.NewReader(bytes.NewReader(content))
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(io.LimitReader(r, catalog.MaxMetadataBytes))
 }
 
 func (p *pointer) lastSound(ctx context.Context, s store.Store, files objects.Store) (version int64, location string, err error) {

@@ -1,23 +1,15 @@
 package catalog
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/serac-catalog/serac/internal/access"
 	"github.com/serac-catalog/serac/internal/journal"
 	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
 )
-
-// MaxMetadataBytes bounds a metadata file, also after decompression. It holds over
-// 100,000 snapshots as Spark writes them.
-const MaxMetadataBytes = 128 << 20
 
 // document is the metadata of a table, a view or a function.
 type document interface {
@@ -110,17 +102,17 @@ type unfitFile struct{ reason string }
 func (u *unfitFile) Error() string { return u.reason }
 
 func (c *Call) readDocument(ctx context.Context, kind journal.Kind, at objects.Location) (document, error) {
-	content, err := c.objects().Get(ctx, at, MaxMetadataBytes)
+	content, err := c.objects().Get(ctx, at, metadata.MaxFileBytes)
 	if err != nil && !errors.Is(err, objects.ErrTooLarge) {
 		return nil, err
 	}
-	if bytes.HasPrefix(content, []byte{0x1f, 0x8b}) {
-		content, err = gunzip(content)
+	if err == nil {
+		content, err = metadata.Unpack(content)
 	}
 	var d document
 	switch {
 	case errors.Is(err, objects.ErrTooLarge):
-		err = fmt.Errorf("it holds more than %d bytes", MaxMetadataBytes)
+		err = metadata.ErrFileTooLarge
 	case err == nil && kind == journal.View:
 		d, err = metadata.ParseView(content)
 	case err == nil && kind == journal.Function:
@@ -132,16 +124,4 @@ func (c *Call) readDocument(ctx context.Context, kind journal.Kind, at objects.L
 		return nil, &unfitFile{reason: err.Error()}
 	}
 	return d, nil
-}
-
-func gunzip(content []byte) ([]byte, error) {
-	r, err := gzip.NewReader(bytes.NewReader(content))
-	if err != nil {
-		return nil, err
-	}
-	plain, err := io.ReadAll(io.LimitReader(r, MaxMetadataBytes+1))
-	if len(plain) > MaxMetadataBytes {
-		return nil, objects.ErrTooLarge
-	}
-	return plain, err
 }

@@ -56,8 +56,8 @@ func (ch *change) checkDocument(base, next document) error {
 	if err := checkRebasing(before, next.Properties()); err != nil {
 		return err
 	}
-	if size := len(next.JSON()); size > MaxMetadataBytes {
-		return refuse(Invalid, "The metadata would take %d bytes, and the limit is %d; expire snapshots first", size, MaxMetadataBytes)
+	if size := len(next.JSON()); size > metadata.MaxFileBytes {
+		return refuse(Invalid, "The metadata would take %d bytes, and the limit is %d; expire snapshots first", size, metadata.MaxFileBytes)
 	}
 	if ch.caller.Deliverable != nil {
 		if err := ch.caller.Deliverable(next.JSON()); err != nil {
@@ -121,7 +121,7 @@ func expiredFiles(p *pointer, base, next document) []objects.Location {
 	var expired []objects.Location
 	for _, text := range before.MetadataLog() {
 		at, err := objects.Parse(text)
-		if err == nil && !kept[at] && p.mayDelete(at) && strings.HasSuffix(strings.TrimSuffix(at.Path, ".gz"), ".metadata.json") {
+		if err == nil && !kept[at] && p.mayDelete(at) && metadata.IsFileName(at.Path) {
 			expired = append(expired, at)
 		}
 	}

@@ -1,15 +1,12 @@
 package integrity
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/serac-catalog/serac/internal/journal"
@@ -18,12 +15,8 @@ import (
 	"github.com/serac-catalog/serac/internal/store"
 )
 
-const (
-	// fileParallelism hides S3's latency, and bounds the files that are in memory.
-	fileParallelism = 8
-	// maxFileBytes is the most that the catalog reads.
-	maxFileBytes = 128 << 20
-)
+// fileParallelism hides S3's latency, and bounds the files that are in memory.
+const fileParallelism = 8
 
 // ErrUnreadable marks a check that ended because the storage gave no answer about a file.
 var ErrUnreadable = errors.New("cannot read a metadata file")
@@ -111,9 +104,9 @@ func (c *checker) readFile(ctx context.Context, e *entity) (fault string, err er
 	if w := c.at[warehouseKey(e.warehouse)]; w != nil && w.StorageRole != "" && c.ObjectsAs != nil {
 		files = c.ObjectsAs(w.StorageRole)
 	}
-	content, err := files.Get(ctx, at, maxFileBytes)
+	content, err := files.Get(ctx, at, metadata.MaxFileBytes)
 	if errors.Is(err, objects.ErrTooLarge) {
-		return fmt.Sprintf("is longer than %d bytes", maxFileBytes), nil
+		return fmt.Sprintf("is longer than %d bytes", metadata.MaxFileBytes), nil
 	}
 	if err != nil {
 		return "", err
@@ -148,15 +141,9 @@ type document interface {
 }
 
 func parse(kind journal.Kind, content []byte) (document, error) {
-	if bytes.HasPrefix(content, []byte{0x1f, 0x8b}) {
-		r, err := gzip.NewReader(bytes.NewReader(content))
-		if err != nil {
-			return nil, err
-		}
-		// What is cut off here does not parse.
-		if content, err = io.ReadAll(io.LimitReader(r, maxFileBytes)); err != nil {
-			return nil, err
-		}
+	content, err := metadata.Unpack(content)
+	if err != nil {
+		return nil, err
 	}
 	switch kind {
 	case journal.View:

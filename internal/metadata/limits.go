@@ -1,6 +1,10 @@
 package metadata
 
 const (
+	// MaxFileBytes bounds a metadata file, also once it is unpacked. It holds over 100,000 snapshots as Spark
+	// writes them.
+	MaxFileBytes = 128 << 20
+
 	// MaxJSONDepth bounds the nesting of objects and arrays. It has room for a schema of MaxSchemaDepth structs,
 	// which take three levels each, and stays below the 1,000 at which Java's JSON parser gives up.
 	MaxJSONDepth = 512

@@ -5,19 +5,16 @@
 package uniform
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
@@ -29,8 +26,6 @@ const (
 	candidates = 4
 	// remembered is enough for the candidates of a thousand tables.
 	remembered = 2000 * candidates
-	// maxBytes is the catalog's own limit on a metadata file.
-	maxBytes = 128 << 20
 )
 
 // ErrNone marks a folder without UniForm's metadata.
@@ -71,7 +66,7 @@ func (f *Follower) Newest(ctx context.Context, files objects.Store, table object
 		if err != nil {
 			return "", err
 		}
-		if entry.At.Parent() == folder && strings.HasSuffix(strings.TrimSuffix(entry.At.Path, ".gz"), ".metadata.json") {
+		if entry.At.Parent() == folder && metadata.IsFileName(entry.At.Path) {
 			all = append(all, entry)
 		}
 	}
@@ -113,15 +108,12 @@ func (f *Follower) version(ctx context.Context, files objects.Store, file object
 	if version, ok := f.versions.Get(file); ok {
 		return version, nil
 	}
-	content, err := files.Get(ctx, file.At, maxBytes)
+	content, err := files.Get(ctx, file.At, metadata.MaxFileBytes)
 	if err != nil && !errors.Is(err, objects.ErrNotFound) {
 		return 0, err
 	}
-	if unzipped, err := gzip.NewReader(bytes.NewReader(content)); err == nil {
-		content, _ = io.ReadAll(io.LimitReader(unzipped, maxBytes)) // a part does not parse
-	}
 	version := int64(-1)
-	if table, err := metadata.ParseTable(content); err == nil {
+	if table, err := metadata.ParseTableFile(content); err == nil {
 		if shown, ok := Version(table.Properties()); ok {
 			version = shown
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/journal"
+	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/store"
 	"github.com/serac-catalog/serac/internal/upkeep/expire"
 	"github.com/serac-catalog/serac/internal/upkeep/orphans"
@@ -70,7 +71,7 @@ func (w *world) audit(after *sending) (spare map[string]bool) {
 		stored[path.Base(entry.At.Path)] = true
 	}
 	var state version
-	text, err := w.files.Get(w.context(), rig.Location(w.t, last.MetadataLocation), catalog.MaxMetadataBytes)
+	text, err := w.files.Get(w.context(), rig.Location(w.t, last.MetadataLocation), metadata.MaxFileBytes)
 	if err == nil {
 		err = json.Unmarshal(text, &state)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/serac-catalog/serac/internal/event"
 	"github.com/serac-catalog/serac/internal/integrity"
 	"github.com/serac-catalog/serac/internal/journal"
+	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/store"
 	"github.com/serac-catalog/serac/test/rig"
@@ -134,7 +135,7 @@ func (w *world) read(e *evidence, location string) {
 	)
 	at, err := objects.Parse(location)
 	if err == nil {
-		text, err = w.files.Get(w.context(), at, catalog.MaxMetadataBytes)
+		text, err = w.files.Get(w.context(), at, metadata.MaxFileBytes)
 	}
 	if err == nil {
 		err = json.Unmarshal(text, &t.Metadata)

@@ -12,6 +12,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/feed"
 	"github.com/serac-catalog/serac/internal/identity"
+	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/rest"
 	"github.com/serac-catalog/serac/internal/store"
@@ -113,7 +114,7 @@ func (r *Rig) Write(t testing.TB, location string, content []byte) {
 // Read returns a file's content.
 func (r *Rig) Read(t testing.TB, location string) []byte {
 	t.Helper()
-	content, err := r.Objects.Get(context.Background(), Location(t, location), catalog.MaxMetadataBytes)
+	content, err := r.Objects.Get(context.Background(), Location(t, location), metadata.MaxFileBytes)
 	Must(t, err)
 	return content
 }

@@ -1,25 +1,16 @@
 package orphans
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-
-	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
 )
-
-func isMetadata(file string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(file, ".gz"), ".metadata.json")
-}
 
 // identify adds to others the folders that hold a metadata file which is not known to be this table's.
 // It goes from the newest, whose log vouches for the hundred before it.
@@ -33,13 +24,13 @@ func (r *run) identify(ctx context.Context, root objects.Location, documents []o
 			continue
 		}
 		r.Progress("reading old metadata", i, len(documents))
-		content, err := r.table.Files().Get(ctx, d.At, catalog.MaxMetadataBytes)
+		content, err := r.table.Files().Get(ctx, d.At, metadata.MaxFileBytes)
 		if errors.Is(err, objects.ErrNotFound) {
 			continue
 		} else if err != nil && !errors.Is(err, objects.ErrTooLarge) {
 			return err
 		}
-		if table, err := parse(content); err == nil && table.UUID() != "" && strings.EqualFold(table.UUID(), r.table.Table.UUID()) {
+		if table, err := metadata.ParseTableFile(content); err == nil && table.UUID() != "" && strings.EqualFold(table.UUID(), r.table.Table.UUID()) {
 			for _, earlier := range table.MetadataLog() {
 				if at, err := objects.Parse(earlier); err == nil {
 					vouched[at] = true
@@ -54,13 +45,4 @@ func (r *run) identify(ctx context.Context, root objects.Location, documents []o
 		others[folder] = d.At
 	}
 	return nil
-}
-
-func parse(content []byte) (*metadata.Table, error) {
-	if r, err := gzip.NewReader(bytes.NewReader(content)); err == nil {
-		if content, err = io.ReadAll(io.LimitReader(r, catalog.MaxMetadataBytes)); err != nil {
-			return nil, err
-		}
-	}
-	return metadata.ParseTable(content)
 }

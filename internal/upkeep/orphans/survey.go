@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/upkeep/reach"
 )
@@ -87,7 +88,7 @@ func (r *run) list(ctx context.Context, walk *reach.Walk, root objects.Location,
 		if _, err := objects.ParseFile(entry.At.String()); err != nil {
 			continue
 		}
-		if isMetadata(entry.At.Path) {
+		if metadata.IsFileName(entry.At.Path) {
 			documents = append(documents, entry)
 		}
 		switch {
