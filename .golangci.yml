@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, engines]
+  build-tags: [integration, engines, dist]
   allow-parallel-runners: true
 
 linters:

@@ -2,6 +2,9 @@
 
 PYTHON ?= python3
 GOLANGCI_LINT_VERSION := v2.15.0
+GOVULNCHECK_VERSION := v1.11.0
+TYPESCRIPT_VERSION := 7.1.2
+BIOME_VERSION := 2.6.11
 # A Trino whose server is on Maven Central, and the Java that it needs.
 TRINO_VERSION := 476
 TRINO_JDK_VERSION := 24.0.2
@@ -17,6 +20,8 @@ REFERENCE := .tools/reference
 MIGRATION := .tools/migration
 GOLANGCI_LINT := .tools/bin/golangci-lint
 GOLANGCI_LINT_STAMP := .tools/bin/.golangci-lint-$(GOLANGCI_LINT_VERSION)
+WEB_TOOLS := .tools/web/node_modules/.bin
+WEB_STAMP := .tools/web/installed-$(TYPESCRIPT_VERSION)-$(BIOME_VERSION)
 TRINO_STAMP := .tools/trino/installed-$(TRINO_VERSION)
 TRINO_JDK_STAMP := .tools/trino-jdk/installed-$(TRINO_JDK_VERSION)
 SEAWEEDFS_STAMP := .tools/seaweedfs/installed-$(SEAWEEDFS_VERSION)
@@ -34,18 +39,18 @@ RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC | c
 IMPORTS := {{.ImportPath}} {{.Deps}} {{.TestImports}} {{.XTestImports}}
 RACE_PACKAGES = $(shell go list -tags integration -f '$(IMPORTS)' ./internal/... | grep -v -e apache/iceberg-go -e modernc.org/sqlite -e service/glue -e '^[^ ]*/internal/metadata ' | cut -d' ' -f1)
 # The other test targets run their own packages.
-OTHER_PACKAGES = $(filter-out $(RACE_PACKAGES) %/test/conformance %/test/stack %/test/roles %/test/sam %/test/bench %/test/migration,$(shell go list -tags integration ./...))
+OTHER_PACKAGES = $(filter-out $(RACE_PACKAGES) %/test/conformance %/test/stack %/test/roles %/test/sam %/test/bench %/test/console %/test/migration,$(shell go list -tags integration ./...))
 
-.PHONY: soak bench test-bench help tools all-tools test test-go test-conformance test-stack test-sam test-engines test-migration test-local local lint generate
+.PHONY: soak bench test-bench help tools all-tools test test-go test-conformance test-stack test-sam test-engines test-migration test-console test-dist test-local local lint vulncheck dist generate
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 tools: $(VENV_STAMP) ## Install the Python clients, MiniStack and linters into .tools
 
-all-tools: tools $(GOLANGCI_LINT_STAMP) $(SAM_STAMP) $(CONFORMANCE)/compiled $(MIGRATION)/compiled $(POSTGRESQL_STAMP) $(ENGINE_STAMPS) ## Install what every target needs
+all-tools: tools $(GOLANGCI_LINT_STAMP) $(WEB_STAMP) $(SAM_STAMP) $(CONFORMANCE)/compiled $(MIGRATION)/compiled $(POSTGRESQL_STAMP) $(ENGINE_STAMPS) ## Install what every target needs
 
-test: test-go test-conformance test-stack test-sam test-bench ## Run every test but those of the engines, of migration and of Docker
+test: test-go test-conformance test-stack test-sam test-bench test-console ## Run every test but those of the engines, of migration, of a release and of Docker
 
 test-go: tools ## Test the packages and programs, with real clients and MiniStack
 	go test -tags integration -timeout 20m $(RACE) $(or $(RACE_PACKAGES),./internal/...)
@@ -62,6 +67,12 @@ test-sam: tools $(SAM_STAMP) ## Validate, build and serve template.yaml with the
 
 test-bench: tools $(REFERENCE)/compiled ## Count the functions' calls to AWS, and run the benchmark at a tiny size
 	go test -tags integration ./test/bench
+
+test-console: tools ## Use the console in headless Chromium, which must be on the path
+	go test -tags integration -count=1 ./test/console
+
+test-dist: tools $(SAM_STAMP) dist ## Run the README with this machine's archive, and package the bundle with the SAM CLI
+	go test -tags integration,dist -count=1 -run Release ./test/readme ./test/sam
 
 # BENCH_URL, BENCH_TOKEN and BENCH_WAREHOUSE reach it through the environment, so no command line shows the token.
 bench: tools $(REFERENCE)/compiled ## Measure Serac beside Iceberg's reference server, and any catalog at BENCH_URL
@@ -93,12 +104,24 @@ soak: tools ## Run over a million operations under faults, and kill the server 2
 local: $(SAM_STAMP) ## Serve the functions with sam local and LocalStack, which need Docker
 	localstack/run.sh
 
-lint: tools $(GOLANGCI_LINT_STAMP) ## Check the Go, the Python and template.yaml
-	go vet -tags integration,engines ./...
+lint: tools $(GOLANGCI_LINT_STAMP) $(WEB_STAMP) ## Check the Go, the console's JavaScript and CSS, the Python and template.yaml
+	go vet -tags integration,engines,dist ./...
 	$(GOLANGCI_LINT) run ./...
+	$(WEB_TOOLS)/tsc
+	$(WEB_TOOLS)/biome ci --error-on-warnings
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/cfn-lint template.yaml infra/examples/*/template.yaml
+
+# GOVULNDB names a mirror of Go's vulnerability database, or a copy as file:///PATH.
+vulncheck: ## Look for known vulnerabilities in the code that the programs call
+	go run golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION) $(if $(GOVULNDB),-db '$(GOVULNDB)') ./cmd/... ./functions/...
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+
+dist: ## Write archives for Linux, macOS and Windows, and the bundle for AWS, to dist/
+	rm -rf dist
+	go run ./infra/dist -version '$(VERSION)' -targets '$(DIST_TARGETS)'
 
 generate: ## Write template.yaml from the endpoint table
 	go run ./infra/generate
@@ -143,6 +166,12 @@ $(SEAWEEDFS_STAMP):
 $(POSTGRESQL_STAMP):
 	rm -rf $(@D)
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$(@D)" --channel conda-forge postgresql=$(POSTGRESQL_VERSION)
+	@touch $@
+
+$(WEB_STAMP):
+	mkdir -p $(@D)
+	npm install --silent --no-audit --no-fund --ignore-scripts --save-exact --prefix $(@D) \
+		typescript@$(TYPESCRIPT_VERSION) @biomejs/biome@$(BIOME_VERSION)
 	@touch $@
 
 $(GOLANGCI_LINT_STAMP):
