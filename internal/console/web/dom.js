@@ -1,0 +1,64 @@
+// Elements are built from text nodes and attributes, so that no name is ever read as markup.
+
+/** @typedef {Node | string | number | false | null | undefined} Leaf */
+/** @typedef {Leaf | readonly (Leaf | readonly Leaf[])[]} Child */
+/**
+ * A function listens to the event that its key names ("onclick"). False and null leave an attribute out.
+ * The content security policy forbids "style": set element.style instead.
+ * @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes
+ */
+
+/**
+ * Replaces an element's children. Strings become text, and false and null nothing.
+ * @template {Element} E
+ * @param {E} element
+ * @param {...Child} children
+ * @returns {E}
+ */
+export function fill(element, ...children) {
+  const nodes = document.createDocumentFragment();
+  for (const child of children.flat(2)) {
+    if (child instanceof Node) nodes.append(child);
+    else if (child || child === 0) nodes.append(String(child));
+  }
+  element.replaceChildren(nodes);
+  return element;
+}
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes | null} attributes
+ * @param {Child[]} children
+ * @returns {E}
+ */
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value !== false && value != null) element.setAttribute(name, String(value));
+  }
+  return fill(element, ...children);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes | null} [attributes]
+ * @param {...Child} children
+ * @returns {HTMLElementTagNameMap[T]}
+ */
+export function h(tag, attributes = null, ...children) {
+  return build(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes | null} [attributes]
+ * @param {...Child} children
+ * @returns {SVGElementTagNameMap[T]}
+ */
+export function svg(tag, attributes = null, ...children) {
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
