@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -77,20 +76,19 @@ func (f *authFlags) service(c *catalog.Catalog, config catalog.Config) (*identit
 	return identity.New(identity.Config{Clients: c, Store: config.Store, TokenLife: f.tokenLife, OIDC: f.oidc})
 }
 
-// bootstrap gives a catalog that has no administrator one, and prints its credential.
-func (f *authFlags) bootstrap(ctx context.Context, c *catalog.Catalog, out io.Writer) error {
+// bootstrap gives a catalog that has no administrator one, and returns its credential.
+func (f *authFlags) bootstrap(ctx context.Context, c *catalog.Catalog) (string, error) {
 	if !f.on || len(f.administrators) > 0 {
-		return nil
+		return "", nil
 	}
 	operator := c.Operator(server.LocalPrincipal)
 	role, _, err := operator.LoadRole(ctx, catalog.AdministratorRole)
 	if len(role.Members) > 0 || (err != nil && catalog.ReasonOf(err) != catalog.NoSuchRole) {
-		return err
+		return "", err
 	}
 	secret, err := operator.CreateClient(ctx, firstAdministrator, []string{catalog.AdministratorRole})
 	if err != nil {
-		return fmt.Errorf("cannot create the first administrator: %w", err)
+		return "", fmt.Errorf("cannot create the first administrator: %w", err)
 	}
-	_, err = fmt.Fprintf(out, "This is the first administrator's credential. It is not kept, and is shown only once:\n  export SERAC_CREDENTIAL=%s:%s\n\n", firstAdministrator, secret)
-	return err
+	return firstAdministrator + ":" + secret, nil
 }

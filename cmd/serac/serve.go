@@ -1,23 +1,16 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/serac-catalog/serac/internal/catalog"
-	"github.com/serac-catalog/serac/internal/planner"
-	"github.com/serac-catalog/serac/internal/rest"
-	"github.com/serac-catalog/serac/internal/store/bolt"
 )
 
-// expiryInterval is how often bbolt does what DynamoDB's time to live does.
-const expiryInterval = time.Hour
+// defaultAddress is where serve and demo listen, and where other commands look for a catalog.
+const defaultAddress = "127.0.0.1:8181"
 
 type serveFlags struct {
 	storage storageFlags
@@ -49,7 +42,7 @@ func newServeCommand() *cobra.Command {
 	cmd.Flags().IntVar(&flags.retentionDays, "journal-retention-days", defaultRetentionDays, "`days` to keep the record of each change")
 	cmd.Flags().IntVar(&flags.dropRetentionDays, "drop-retention-days", int(catalog.DefaultDropRetention/day), "`days` that a dropped table or view can be restored, and that its purge waits")
 	cmd.Flags().BoolVar(&flags.maintenance, "maintenance", true, "run maintenance jobs and purges; turn it off where a stack or another server does")
-	cmd.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8181", "`address` to listen on; only loopback without --auth")
+	cmd.Flags().StringVar(&flags.listen, "listen", defaultAddress, "`address` to listen on; only loopback without --auth")
 	flags.storage.registerForClients(cmd.Flags())
 	return cmd
 }
@@ -81,75 +74,50 @@ func runServe(cmd *cobra.Command, flags *serveFlags) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	s.config.Log, s.config.JournalRetention, s.config.DropRetention = log, kept, restorable
-	flags.auth.configure(&s.config)
-	c, err := s.catalog(ctx)
+	i, err := assemble(ctx, s, door, &flags.auth, flags.maintenance)
 	if err != nil {
 		return err
 	}
-	tokens, err := flags.auth.service(c, s.config)
-	if err != nil {
-		return err
-	}
-	plans, stopPlans := planner.InProcess(planner.Config{Catalog: c, Log: log})
-	defer stopPlans()
-	routes := rest.Config{Catalog: c, Identity: tokens, Storage: s.vending, Planner: plans, Log: log}
-	var m *maintenance
-	if flags.maintenance {
-		if m, err = openMaintenance(ctx, s, c); err != nil {
-			return err
-		}
-		routes.WakeMaintenance = m.scheduler.Wake
-	}
-	api, err := rest.New(routes)
-	if err != nil {
-		return err
-	}
-	api = rest.WithBackup(api, routes, s.spoolBackup)
+	defer i.close()
 	// Before the listener opens, so that a new destination misses no change.
-	d, err := flags.destinations.open(ctx, s, c, flags.storage.data)
+	d, err := flags.destinations.open(ctx, s, i.routes.Catalog, flags.storage.data)
 	if err != nil {
 		return err
 	}
+	i.background = append(i.background, d.run)
 	listener, err := door.Listen(ctx, flags.listen)
 	if err != nil {
 		return err
 	}
-	if err := flags.auth.bootstrap(ctx, c, cmd.OutOrStdout()); err != nil {
+	b := bannerOf(s, door.URL(listener))
+	if b.Credential, err = flags.auth.bootstrap(ctx, i.routes.Catalog); err == nil {
+		err = announceServe(printerOf(cmd), b, d.summary.String(), flags.auth.on)
+	}
+	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	credential := ""
-	if tokens != nil {
-		credential = `, credential="CLIENT_ID:SECRET"`
-	}
-
-	var background sync.WaitGroup
-	defer background.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	background.Go(func() { d.run(ctx) })
-	if m != nil {
-		background.Go(func() { m.run(ctx) })
-	}
-	if s.bolt != nil {
-		background.Go(func() { expire(ctx, s.bolt, log) })
-	}
-
-	fmt.Fprintf(cmd.OutOrStdout(), `Serac is listening on %[1]s
-  State      %[2]s
-  Warehouse  %[3]s
-%[4]s
-Connect from PyIceberg:
-  from pyiceberg.catalog import load_catalog; catalog = load_catalog("serac", uri=%[1]q%[5]s)
-
-`, door.URL(listener), s.state, s.config.Warehouse, &d.summary, credential)
-	return door.Serve(ctx, listener, api, log)
+	return i.run(ctx, listener)
 }
 
-func expire(ctx context.Context, state *bolt.Store, log *slog.Logger) {
-	for ctx.Err() == nil {
-		if _, err := state.Expire(ctx, time.Now()); err != nil && ctx.Err() == nil {
-			log.WarnContext(ctx, "could not delete expired items", "error", err)
-		}
-		pause(ctx, expiryInterval)
+func announceServe(p printer, b banner, destinations string, authenticates bool) error {
+	if p.json {
+		return p.show(b)
 	}
+	var first, login string
+	if b.Credential != "" {
+		first = "This is the first administrator's credential. It is not kept, and is shown only once:\n  export SERAC_CREDENTIAL=" + b.Credential + "\n\n"
+	}
+	if authenticates {
+		login = `, credential="CLIENT_ID:SECRET"`
+	}
+	_, err := fmt.Fprintf(p.out, `%[1]sSerac is listening on %[2]s
+  Console    %[3]s
+  State      %[4]s
+  Warehouse  %[5]s
+%[6]s
+Connect from PyIceberg, or see serac connect for other engines:
+  from pyiceberg.catalog import load_catalog; catalog = load_catalog("serac", uri=%[2]q%[7]s)
+
+`, first, b.URI, b.Console, b.State, b.Warehouse, destinations, login)
+	return err
 }

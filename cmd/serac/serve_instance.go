@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/serac-catalog/serac/internal/planner"
+	"github.com/serac-catalog/serac/internal/rest"
+	"github.com/serac-catalog/serac/internal/server"
+	"github.com/serac-catalog/serac/internal/store/bolt"
+)
+
+// expiryInterval is how often bbolt does what DynamoDB's time to live does.
+const expiryInterval = time.Hour
+
+// instance is the whole catalog within this process, as serve and demo run it.
+type instance struct {
+	door   server.Door
+	routes rest.Config
+	api    http.Handler
+	// background is what runs beside the requests, each until its context ends.
+	background []func(context.Context)
+	// close must be called before the storage is closed.
+	close func()
+}
+
+// assemble puts a catalog together on storage whose config has a Log.
+func assemble(ctx context.Context, s *storage, door server.Door, auth *authFlags, maintains bool) (*instance, error) {
+	auth.configure(&s.config)
+	c, err := s.catalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := auth.service(c, s.config)
+	if err != nil {
+		return nil, err
+	}
+	log := s.config.Log
+	i := &instance{door: door, routes: rest.Config{Catalog: c, Identity: tokens, Storage: s.vending, Log: log}}
+	if maintains {
+		m, err := openMaintenance(ctx, s, c)
+		if err != nil {
+			return nil, err
+		}
+		i.routes.WakeMaintenance = m.scheduler.Wake
+		i.background = append(i.background, m.run)
+	}
+	if s.bolt != nil {
+		i.background = append(i.background, func(ctx context.Context) { expire(ctx, s.bolt, log) })
+	}
+	i.routes.Planner, i.close = planner.InProcess(planner.Config{Catalog: c, Log: log})
+	api, err := rest.New(i.routes)
+	if err != nil {
+		i.close()
+		return nil, err
+	}
+	i.api = rest.WithBackup(api, i.routes, s.spoolBackup)
+	return i, nil
+}
+
+// run answers requests until ctx ends, and returns when the background work has ended too.
+func (i *instance) run(ctx context.Context, listener net.Listener) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, work := range i.background {
+		running.Go(func() { work(ctx) })
+	}
+	return i.door.Serve(ctx, listener, i.api, i.routes.Log)
+}
+
+// banner is the line of JSON with which a catalog says that it is ready.
+type banner struct {
+	URI       string `json:"uri"`
+	Console   string `json:"console"`
+	State     string `json:"state"`
+	Warehouse string `json:"warehouse"`
+	// Credential is the first administrator's, if this start created it.
+	Credential string `json:"credential,omitempty"`
+}
+
+func bannerOf(s *storage, uri string) banner {
+	return banner{URI: uri, Console: uri + "/ui/", State: s.state, Warehouse: s.config.Warehouse.String()}
+}
+
+func expire(ctx context.Context, state *bolt.Store, log *slog.Logger) {
+	for ctx.Err() == nil {
+		if _, err := state.Expire(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			log.WarnContext(ctx, "could not delete expired items", "error", err)
+		}
+		pause(ctx, expiryInterval)
+	}
+}
