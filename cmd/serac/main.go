@@ -42,7 +42,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newServeCommand(), newInitCommand(), newDoctorCommand(), newCheckCommand(), newEventsCommand(), newWhoAmICommand(), newPrincipalCommand(),
+	root.AddCommand(newServeCommand(), newDemoCommand(), newConnectCommand(), newInitCommand(), newDoctorCommand(), newCheckCommand(), newEventsCommand(), newWhoAmICommand(), newPrincipalCommand(),
 		newRoleCommand(), newGrantCommand(), newRevokeCommand(), newAccessCommand(), newWarehouseCommand(), newAuditCommand(), newAdminCommand(),
 		newRollbackCommand(), newMaintainCommand(), newUndropCommand(), newBackupCommand(), newRestoreCommand(), newImportCommand(), newAdoptCommand(), newExportCommand(), newGlueCommand())
 	return root
