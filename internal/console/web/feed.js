@@ -5,7 +5,7 @@ import { get, hasStatus, managementPath, may, PAGE_SIZE } from "./api.js";
 /** @import { Subject } from "./api.js" */
 /**
  * As in events/event.v1.schema.json.
- * @typedef {{id: string, time: string, kind: string, action: string, "entity-id": string, version: number,
+ * @typedef {{id: string, time: string, kind: string, action: string, "entity-id": string, epoch: number, version: number,
  *   principal: string, "namespace-levels": string[], name?: string, "old-namespace-levels"?: string[],
  *   "old-name"?: string, "metadata-location"?: string, purge: boolean, commit?: any, access?: any, run?: any}} CatalogEvent
  */
