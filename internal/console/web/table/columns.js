@@ -142,7 +142,9 @@ function* alterations(was, is) {
 function widens(from, to) {
   const [a, b] = [from, to].map((type) => /^decimal\(\s*(\d+),\s*(\d+)\s*\)$/.exec(type));
   if (a && b) return a[2] === b[2] && Number(a[1]) < Number(b[1]);
-  return from === "unknown" || ["int long", "float double", "date timestamp", "date timestamp_ns"].includes(`${from} ${to}`);
+  return (
+    from === "unknown" || ["int long", "float double", "date timestamp", "date timestamp_ns"].includes(`${from} ${to}`)
+  );
 }
 
 /**

@@ -44,6 +44,8 @@
  * @property {Map<string, Snapshot>} snapshots
  * @property {Snapshot} [current]
  * @property {Ref[]} refs Main, then the other branches, then the tags.
+ *
+ * @typedef {import("./frame.js").Visit<Table>} Visit
  */
 
 /**
