@@ -24,8 +24,12 @@ const (
 )
 
 // Load reads the environment and the shared configuration files.
-func Load(ctx context.Context) (aws.Config, error) {
-	cfg, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(HTTPClient()), config.WithAPIOptions(APIOptions()))
+func Load(ctx context.Context) (aws.Config, error) { return LoadFor(ctx, "", "") }
+
+// LoadFor is Load with a profile and a region, either of which may be empty, in place of the environment's.
+func LoadFor(ctx context.Context, profile, region string) (aws.Config, error) {
+	cfg, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(HTTPClient()), config.WithAPIOptions(APIOptions()),
+		config.WithSharedConfigProfile(profile), config.WithRegion(region))
 	if err != nil {
 		return aws.Config{}, fmt.Errorf("read the AWS settings: %w", err)
 	}

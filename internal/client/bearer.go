@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"sync"
@@ -26,7 +25,7 @@ func (c *Client) newBearer(options Options) (*bearer, error) {
 		return nil, errors.New("give only one of --credential, --token and --sigv4; SERAC_CREDENTIAL and SERAC_TOKEN count too")
 	case options.Credential != "" && (id == "" || secret == ""):
 		return nil, errors.New("the credential must look like CLIENT_ID:SECRET")
-	case c.base.Scheme == "http" && !isLoopback(c.base.Hostname()) && !options.AllowHTTP:
+	case c.base.Scheme == "http" && !OnThisMachine(c.base) && !options.AllowHTTP:
 		return nil, fmt.Errorf("refusing to send a secret to %s unencrypted: use https, or --allow-http on a network that you trust", c.base.Host)
 	}
 	b := &bearer{client: c.Anonymous(), path: "/v1/oauth/tokens", scope: options.Scope, id: id, secret: secret, token: options.Token}
@@ -34,16 +33,11 @@ func (c *Client) newBearer(options Options) (*bearer, error) {
 		return b, nil
 	}
 	at, err := url.Parse(options.TokenURL)
-	if err != nil || at.Host == "" || at.User != nil || at.Scheme != "https" && (at.Scheme != "http" || !isLoopback(at.Hostname()) && !options.AllowHTTP) {
+	if err != nil || at.Host == "" || at.User != nil || at.Scheme != "https" && (at.Scheme != "http" || !OnThisMachine(at) && !options.AllowHTTP) {
 		return nil, errors.New("the token URL must look like https://host/path, with no user")
 	}
 	b.client.base, b.path = at, ""
 	return b, nil
-}
-
-func isLoopback(host string) bool {
-	address, _ := netip.ParseAddr(host)
-	return address.IsLoopback() || host == "localhost"
 }
 
 // bearer sends a token: one that it was given, or those that it gets with a secret.

@@ -3,24 +3,15 @@
 package client
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
-	"maps"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 )
 
-const (
-	// requestTimeout outlasts API Gateway's 29 s and a large reply's transfer.
-	requestTimeout = 2 * time.Minute
-	// maxReplyBytes is above the 200 MiB that a function can stream.
-	maxReplyBytes = 256 << 20
-)
+// requestTimeout outlasts API Gateway's 29 s and a large reply's transfer.
+const requestTimeout = 2 * time.Minute
 
 // Options say which catalog to reach, and how to prove who calls.
 type Options struct {
@@ -76,11 +67,9 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 
 // New sends nothing. Its client has no warehouse, and serves for the paths that need none.
 func New(ctx context.Context, options Options) (*Client, error) {
-	base, err := url.Parse(strings.TrimRight(options.URI, "/"))
-	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" ||
-		base.User != nil || base.RawQuery != "" || base.Fragment != "" {
-		// The URI is not repeated, as it may hold a password.
-		return nil, errBadURI
+	base, err := ParseURI(options.URI)
+	if err != nil {
+		return nil, err
 	}
 	transport, err := trusting(options.CAFile)
 	if err != nil {
@@ -155,93 +144,4 @@ func (c *Client) Anonymous() *Client {
 	anonymous := *c
 	anonymous.auth = nil
 	return &anonymous
-}
-
-// Do sends one request, with body as JSON unless it is nil, and decodes the reply
-// into into unless that is nil. In path, "{prefix}" is filled in and the rest is
-// already escaped. Any status but a 2xx is an *Error.
-func (c *Client) Do(ctx context.Context, method, path string, query url.Values, body, into any) error {
-	reply, err := c.Send(ctx, method, path, query, body)
-	if err != nil || into == nil {
-		return err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(reply.Body))
-	decoder.UseNumber() // A snapshot id does not fit a float64.
-	if err := decoder.Decode(into); err != nil {
-		return fmt.Errorf("the reply to %s %s is not the JSON expected: %w", method, path, err)
-	}
-	return nil
-}
-
-// Reply is a successful answer.
-type Reply struct {
-	Header http.Header
-	// Body is decompressed, and Gzipped says whether it had to be.
-	Body    []byte
-	Gzipped bool
-}
-
-// Send is Do for a caller that wants the reply undecoded.
-func (c *Client) Send(ctx context.Context, method, path string, query url.Values, body any) (*Reply, error) {
-	for again := false; ; again = true {
-		req, err := c.request(ctx, method, path, query, body)
-		if err != nil {
-			return nil, err
-		}
-		reply, err := c.exchange(req)
-		tokens, ok := c.auth.(*bearer)
-		if !ok || again || StatusOf(err) != http.StatusUnauthorized || !tokens.discard() {
-			return reply, hide(err, strings.TrimPrefix(req.Header.Get("Authorization"), "Bearer "))
-		}
-	}
-}
-
-func (c *Client) exchange(req *http.Request) (*Reply, error) {
-	method, path := req.Method, req.URL.EscapedPath()
-	// The transport asks for gzip and undoes it.
-	res, err := c.http.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer res.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(res.Body, maxReplyBytes+1))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("read the reply to %s %s: %w", method, path, err)
-	case len(data) > maxReplyBytes:
-		return nil, fmt.Errorf("the reply to %s %s is over %d MiB", method, path, maxReplyBytes>>20)
-	case res.StatusCode/100 != 2:
-		return nil, errorFrom(res.StatusCode, data)
-	}
-	return &Reply{Header: res.Header, Body: data, Gzipped: res.Uncompressed}, nil
-}
-
-func (c *Client) request(ctx context.Context, method, path string, query url.Values, body any) (*http.Request, error) {
-	var payload []byte
-	contentType := "application/json"
-	if form, ok := body.(url.Values); ok {
-		payload, contentType = []byte(form.Encode()), "application/x-www-form-urlencoded"
-	} else if body != nil {
-		var err error
-		if payload, err = json.Marshal(body); err != nil {
-			return nil, fmt.Errorf("encode the request: %w", err)
-		}
-	}
-	target := c.base.String() + strings.Replace(path, "{prefix}", Escape(c.prefix), 1)
-	req, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(payload))
-	if err != nil {
-		return nil, err
-	}
-	req.URL.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
-	maps.Copy(req.Header, c.header)
-	// API Gateway decodes a gzipped reply's base64 only for a request with Accept.
-	req.Header.Set("Accept", "application/json")
-	req.Header.Set("User-Agent", "serac")
-	if body != nil {
-		req.Header.Set("Content-Type", contentType)
-	}
-	if c.auth != nil {
-		err = c.auth.Authenticate(req, payload)
-	}
-	return req, err
 }

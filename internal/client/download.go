@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 )
 
 // maxErrorBytes is more than any refusal needs.
@@ -19,14 +18,14 @@ func (c *Client) Download(ctx context.Context, method, path string, w io.Writer)
 	}
 	patient := *c.http
 	patient.Timeout = 0
-	res, err := patient.Do(req)
+	res, err := c.roundTrip(&patient, req)
 	if err != nil {
 		return err
 	}
 	defer res.Body.Close()
 	if res.StatusCode/100 != 2 {
 		data, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBytes)) // the status says enough
-		return hide(errorFrom(res.StatusCode, data), strings.TrimPrefix(req.Header.Get("Authorization"), "Bearer "))
+		return hideToken(errorFrom(res.StatusCode, data), req)
 	}
 	if _, err := io.Copy(w, res.Body); err != nil {
 		return fmt.Errorf("copy the reply to %s %s: %w", method, path, err)

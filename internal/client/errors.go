@@ -9,8 +9,6 @@ import (
 	"strings"
 )
 
-var errBadURI = errors.New("the catalog's URI must look like https://host/stage or http://127.0.0.1:8181, with no user, query or fragment")
-
 // Error is an answer other than a 2xx.
 type Error struct {
 	Status int
@@ -54,6 +52,10 @@ func hide(err error, secret string) error {
 		e.Message = strings.ReplaceAll(e.Message, secret, "(hidden)")
 	}
 	return err
+}
+
+func hideToken(err error, req *http.Request) error {
+	return hide(err, strings.TrimPrefix(req.Header.Get("Authorization"), "Bearer "))
 }
 
 // withoutEcho drops the copy of the request with which API Gateway explains a

@@ -19,8 +19,13 @@ const (
 // Retry calls send again after a pause while it fails in a way that may pass.
 // It is for requests that are safe to repeat.
 func Retry(ctx context.Context, send func() error) error {
+	landed := false
 	for attempt, pause := 1, firstPause; ; attempt, pause = attempt+1, 2*pause {
 		err := send()
+		// A later failure says nothing of an earlier attempt.
+		if landed = landed || MayHaveLanded(err); landed && err != nil {
+			err = unknownOutcome{err}
+		}
 		status := StatusOf(err)
 		passing := Unanswered(err) || status == http.StatusTooManyRequests ||
 			status >= http.StatusInternalServerError && status != http.StatusNotImplemented

@@ -22,9 +22,11 @@ const (
 // Env is the whole environment of a program under test: dummy AWS keys, none of
 // the developer's settings, and then extra.
 func Env(t testing.TB, extra ...string) []string {
+	home := t.TempDir()
 	return append([]string{
 		"PATH=" + os.Getenv("PATH"),
-		"HOME=" + t.TempDir(),
+		"HOME=" + home,
+		"SERAC_CONFIG=" + filepath.Join(home, "profiles.yaml"),
 		"AWS_ACCESS_KEY_ID=test",
 		"AWS_SECRET_ACCESS_KEY=test",
 		"AWS_EC2_METADATA_DISABLED=true",

@@ -1,0 +1,118 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+)
+
+// maxReplyBytes is above the 200 MiB that a function can stream.
+const maxReplyBytes = 256 << 20
+
+// Do sends one request, with body as JSON unless it is nil, and decodes the reply
+// into into unless that is nil. In path, "{prefix}" is filled in and the rest is
+// already escaped. Any status but a 2xx is an *Error.
+func (c *Client) Do(ctx context.Context, method, path string, query url.Values, body, into any) error {
+	reply, err := c.Send(ctx, method, path, query, body)
+	if err != nil || into == nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(reply.Body))
+	decoder.UseNumber() // A snapshot id does not fit a float64.
+	if err := decoder.Decode(into); err != nil {
+		return judge(method, fmt.Errorf("the reply to %s %s is not the JSON expected: %w", method, path, err))
+	}
+	return nil
+}
+
+// Reply is a successful answer.
+type Reply struct {
+	Header http.Header
+	// Body is decompressed, and Gzipped says whether it had to be.
+	Body    []byte
+	Gzipped bool
+}
+
+// Send is Do for a caller that wants the reply undecoded.
+func (c *Client) Send(ctx context.Context, method, path string, query url.Values, body any) (*Reply, error) {
+	for again := false; ; again = true {
+		req, err := c.request(ctx, method, path, query, body)
+		if err != nil {
+			return nil, err
+		}
+		reply, err := c.exchange(req)
+		tokens, ok := c.auth.(*bearer)
+		if !ok || again || StatusOf(err) != http.StatusUnauthorized || !tokens.discard() {
+			return reply, judge(method, hideToken(err, req))
+		}
+	}
+}
+
+func (c *Client) exchange(req *http.Request) (*Reply, error) {
+	method, path := req.Method, req.URL.EscapedPath()
+	// The transport asks for gzip and undoes it.
+	res, err := c.roundTrip(c.http, req)
+	if err != nil {
+		return nil, err
+	}
+	defer res.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(res.Body, maxReplyBytes+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("read the reply to %s %s: %w", method, path, err)
+	case len(data) > maxReplyBytes:
+		return nil, fmt.Errorf("the reply to %s %s is over %d MiB", method, path, maxReplyBytes>>20)
+	case res.StatusCode/100 != 2:
+		return nil, errorFrom(res.StatusCode, data)
+	}
+	return &Reply{Header: res.Header, Body: data, Gzipped: res.Uncompressed}, nil
+}
+
+func (c *Client) request(ctx context.Context, method, path string, query url.Values, body any) (*http.Request, error) {
+	var payload []byte
+	contentType := "application/json"
+	if form, ok := body.(url.Values); ok {
+		payload, contentType = []byte(form.Encode()), "application/x-www-form-urlencoded"
+	} else if body != nil {
+		var err error
+		if payload, err = json.Marshal(body); err != nil {
+			return nil, fmt.Errorf("encode the request: %w", err)
+		}
+	}
+	target := c.base.String() + strings.Replace(path, "{prefix}", Escape(c.prefix), 1)
+	req, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(payload))
+	if err != nil {
+		return nil, err
+	}
+	req.URL.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
+	maps.Copy(req.Header, c.header)
+	// API Gateway decodes a gzipped reply's base64 only for a request with Accept.
+	req.Header.Set("Accept", "application/json")
+	req.Header.Set("User-Agent", "serac")
+	if body != nil {
+		req.Header.Set("Content-Type", contentType)
+	}
+	if c.auth != nil {
+		err = c.auth.Authenticate(req, payload)
+	}
+	return req, err
+}
+
+// roundTrip is client.Do, and tells a request that never left from one that got no answer.
+func (c *Client) roundTrip(client *http.Client, req *http.Request) (*http.Response, error) {
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	res, err := client.Do(req.WithContext(httptrace.WithClientTrace(req.Context(), trace)))
+	if err != nil && !connected.Load() {
+		return nil, &Unreachable{URI: c.base.String(), Err: err}
+	}
+	return res, err
+}
