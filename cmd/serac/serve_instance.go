@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/console"
 	"github.com/serac-catalog/serac/internal/planner"
 	"github.com/serac-catalog/serac/internal/rest"
 	"github.com/serac-catalog/serac/internal/server"
@@ -58,7 +59,7 @@ func assemble(ctx context.Context, s *storage, door server.Door, auth *authFlags
 		i.close()
 		return nil, err
 	}
-	i.api = rest.WithBackup(api, i.routes, s.spoolBackup)
+	i.api = withConsole(rest.WithBackup(api, i.routes, s.spoolBackup), door)
 	return i, nil
 }
 
@@ -85,7 +86,7 @@ type banner struct {
 }
 
 func bannerOf(s *storage, uri string) banner {
-	return banner{URI: uri, Console: uri + "/ui/", State: s.state, Warehouse: s.config.Warehouse.String()}
+	return banner{URI: uri, Console: uri + console.Path, State: s.state, Warehouse: s.config.Warehouse.String()}
 }
 
 func expire(ctx context.Context, state *bolt.Store, log *slog.Logger) {

@@ -66,6 +66,12 @@ func WithArrival(ctx context.Context, a Arrival) context.Context {
 	return context.WithValue(ctx, arrivalKey{}, a)
 }
 
+// ArrivalOf returns what WithArrival attached, or the zero Arrival.
+func ArrivalOf(ctx context.Context) Arrival {
+	arrival, _ := ctx.Value(arrivalKey{}).(Arrival)
+	return arrival
+}
+
 type server struct {
 	Config
 	routes []route
@@ -88,7 +94,7 @@ func New(config Config) (http.Handler, error) {
 
 func (s *server) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 	started := time.Now()
-	arrival, _ := httpRequest.Context().Value(arrivalKey{}).(Arrival)
+	arrival := ArrivalOf(httpRequest.Context())
 	if arrival.Caller.RequestID == "" {
 		arrival.Caller.RequestID = uuid.NewString()
 	}

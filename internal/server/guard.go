@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/serac-catalog/serac/internal/catalog"
@@ -15,9 +16,9 @@ import (
 const LocalPrincipal = "local"
 
 // Guard admits requests from programs on this machine. A web page can make a
-// browser send one too, but then its Origin gives it away, or, if it has pointed
-// its own name at 127.0.0.1, its Host. A page has no token, so a door that
-// authenticates needs none of this.
+// browser send one too, but then its Origin or Sec-Fetch-Site gives it away, or,
+// if it has pointed its own name at 127.0.0.1, its Host. A page has no token, so a
+// door that authenticates needs none of this.
 func (d Door) Guard(api http.Handler) http.Handler {
 	if d.Authenticates {
 		return api
@@ -29,11 +30,24 @@ func (d Door) Guard(api http.Handler) http.Handler {
 			arrival.Refusal = forbidden("Refusing a request for the Host %.100q: this catalog answers only as localhost or a loopback address", r.Host)
 		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host):
 			arrival.Refusal = forbidden("Refusing a request from the Origin %.100q: other sites may not use this catalog", origin)
+		case isFromAnotherSite(r) && !followsLinkToConsole(r):
+			arrival.Refusal = forbidden("Refusing a request whose Sec-Fetch-Site is %.100q: other sites may not use this catalog", r.Header.Get("Sec-Fetch-Site"))
 		default:
 			arrival.Caller = catalog.Caller{Principal: LocalPrincipal}
 		}
 		api.ServeHTTP(w, r.WithContext(rest.WithArrival(r.Context(), arrival)))
 	})
+}
+
+// isFromAnotherSite also catches a GET for an image or a script, which has no Origin.
+// Another port of this machine is "same-site".
+func isFromAnotherSite(r *http.Request) bool {
+	return !slices.Contains([]string{"", "none", "same-origin"}, r.Header.Get("Sec-Fetch-Site"))
+}
+
+// followsLinkToConsole lets a shared link be clicked anywhere. The linking page learns nothing by it.
+func followsLinkToConsole(r *http.Request) bool {
+	return r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" && slices.Contains([]string{"/", "/ui", "/ui/"}, r.URL.Path)
 }
 
 func forbidden(format string, args ...any) error {

@@ -29,5 +29,9 @@ func TestOnlyProgramsOnThisMachineAreAdmitted(t *testing.T) {
 	for _, origin := range []string{"https://site.example", "null", "http://localhost:3000"} {
 		as("localhost:8181").With("Origin", origin).CreateNamespace("db").Fails(403, "ForbiddenException", "Origin")
 	}
+	for _, site := range []string{"cross-site", "same-site"} {
+		as("localhost:8181").With("Sec-Fetch-Site", site).Get("namespaces").Fails(403, "ForbiddenException", "Sec-Fetch-Site")
+		as("localhost:8181").With("Sec-Fetch-Site", site).With("Sec-Fetch-Dest", "document").Get("namespaces").Is(403)
+	}
 	c.Head("namespaces/db").Is(404)
 }

@@ -37,6 +37,7 @@ export const hasStatus = (error, ...statuses) => error instanceof ApiError && st
  * @param {string} text
  */
 function parseExactly(text) {
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return JSON.parse(text);
   const token = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
   const rounds = (/** @type {string} */ t) => t.length > 15 && /^-?\d+$/.test(t) && !Number.isSafeInteger(Number(t));
   return JSON.parse(text.replace(token, (t) => (rounds(t) ? `"${t}"` : t)));
@@ -82,7 +83,7 @@ async function call(path, request) {
   try {
     return await send(path, { ...request, headers: { ...request.headers, ...proof() } });
   } catch (error) {
-    if (hasStatus(error, 401)) session.onRefused();
+    if (error instanceof ApiError && error.status === 401) session.onRefused(error);
     throw error;
   }
 }
@@ -163,7 +164,10 @@ export const CATALOG = "/management/v1/catalog";
  * @param {AbortSignal} [signal]
  */
 export function about(route, { warehouse, namespace, kind, name }, signal) {
-  const query = { ...(namespace?.length && { namespace: joinLevels(namespace) }), ...(kind && name && { [kind]: name }) };
+  const query = {
+    ...(namespace?.length && { namespace: joinLevels(namespace) }),
+    ...(kind && name && { [kind]: name }),
+  };
   return get(`${managementPath({ warehouse })}/${route}`, query, signal);
 }
 

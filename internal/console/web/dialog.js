@@ -12,7 +12,15 @@ export function confirm({ title, body, action, act }) {
   const problem = h("p", { class: "notice bad", role: "alert" });
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   const submit = h("button", { class: "primary" }, action);
-  const form = h("form", { class: "stack", onsubmit }, h("h2", null, title), body, problem, h("footer", null, cancel, submit));
+  const form = h(
+    "form",
+    { class: "stack", onsubmit },
+    h("h2", null, title),
+    body,
+    problem,
+    h("footer", null, cancel, submit),
+  );
+  /** @type {HTMLDialogElement} */
   const dialog = h("dialog", { "aria-label": title }, form);
 
   /** @param {SubmitEvent} event */

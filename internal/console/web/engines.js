@@ -1,5 +1,6 @@
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
+import { session } from "./session.js";
 import { section } from "./states.js";
 import { codeBlock } from "./widgets.js";
 
@@ -16,17 +17,29 @@ const CHOICE = "serac-engine";
  */
 export function engineSettings(warehouse, signal, after) {
   return section(signal, async () => {
+    const { defaults } = await get("/v1/config", { warehouse }, signal);
+    const uri = session.config.uri || new URL("..", location.href).href;
+    const files = session.warehouses.find((w) => w.name === warehouse)?.location;
+    const told = { ...defaults, uri, location: files, warehouse: warehouse === "default" ? "" : warehouse };
     /** @type {Settings[]} */
-    const engines = (await get("/ui/engines.json", { warehouse }, signal)).engines;
+    const engines = (await get("/ui/engines.json", told, signal)).engines;
     const shown = h("div", { class: "stack" });
     const buttons = engines.map((e) => h("button", { type: "button", onclick: () => choose(e) }, e.title));
     /** @param {Settings} settings */
     function choose(settings) {
       localStorage.setItem(CHOICE, settings.engine);
       for (const [i, button] of buttons.entries()) button.ariaPressed = String(engines[i] === settings);
-      fill(shown, codeBlock(settings.text), settings.notes?.map((note) => h("p", { class: "muted" }, note)), after?.(settings));
+      fill(
+        shown,
+        codeBlock(settings.text),
+        settings.notes?.map((note) => h("p", { class: "muted" }, note)),
+        after?.(settings),
+      );
     }
-    const first = engines.find((e) => e.engine === localStorage.getItem(CHOICE)) ?? engines.find((e) => e.engine === "pyiceberg") ?? engines[0];
+    const first =
+      engines.find((e) => e.engine === localStorage.getItem(CHOICE)) ??
+      engines.find((e) => e.engine === "pyiceberg") ??
+      engines[0];
     if (first) choose(first);
     return [h("div", { class: "choices", role: "group", "aria-label": "Engine" }, buttons), shown];
   });

@@ -119,7 +119,12 @@ export function onStatus(signal, listener) {
 export async function watch({ warehouse, namespace, name }, signal, listener) {
   const key = JSON.stringify([namespace, name]);
   subscribe(signal, (events) => {
-    const own = events.filter((e) => [[e["namespace-levels"], e.name], [e["old-namespace-levels"], e["old-name"]]].some((n) => JSON.stringify(n) === key));
+    const own = events.filter((e) =>
+      [
+        [e["namespace-levels"], e.name],
+        [e["old-namespace-levels"], e["old-name"]],
+      ].some((n) => JSON.stringify(n) === key),
+    );
     if (own.length) listener(own);
   });
   for (let last = ""; !signal.aborted; await pause(RETRY_MS, signal)) {

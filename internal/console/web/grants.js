@@ -15,7 +15,8 @@ import { badge, card, dataTable } from "./widgets.js";
  * @param {Target} on
  */
 export function target(warehouse, { namespace = [], table, view, function: udf }) {
-  const kind = (table && "table") || (view && "view") || (udf && "function") || (namespace.length ? "namespace" : "warehouse");
+  const kind =
+    (table && "table") || (view && "view") || (udf && "function") || (namespace.length ? "namespace" : "warehouse");
   const name = table || view || udf;
   const text = dotted(namespace, name) || warehouse;
   const link = href({ warehouse, kind: kind === "warehouse" ? "home" : kind, namespace, name });
@@ -63,18 +64,31 @@ export function grantsPanel(subject, signal) {
     /** @type {Grant[]} */
     const grants = (await Promise.all(managed.map((level) => about("grants", level, signal)))).flatMap((r) => r.grants);
     /** @param {typeof sources} rows */
-    const table = (rows) => dataTable([
-      { title: "Role", cell: (g) => (g.role ? roleLink(warehouse, g.role) : "You created it") },
-      { title: "Privilege", cell: (g) => privilegeBadge(g.privilege) },
-      { title: "Granted on", cell: (g) => target(warehouse, g.on) },
-    ], rows);
+    const table = (rows) =>
+      dataTable(
+        [
+          { title: "Role", cell: (g) => (g.role ? roleLink(warehouse, g.role) : "You created it") },
+          { title: "Privilege", cell: (g) => privilegeBadge(g.privilege) },
+          { title: "Granted on", cell: (g) => target(warehouse, g.on) },
+        ],
+        rows,
+      );
     const none = empty("No role has a grant here", ["Give one with ", h("code", null, "serac grant"), "."]);
     const partial = managed.length < lineage(subject).length;
     return [
-      managed.length > 0 && card("Grants", grants.length ? table(grants) : none, partial && h("p", { class: "muted" }, "Grants on what you do not manage above this are not shown.")),
-      card(["Your access", privilegeBadge(access.privilege)],
-        session.caller.administrator ? h("p", { class: "muted" }, "You are an administrator, and may do everything.") : sources.length > 0 && table(sources),
-        !managed.length && h("p", { class: "muted" }, "Seeing who else has access needs the manage privilege.")),
+      managed.length > 0 &&
+        card(
+          "Grants",
+          grants.length ? table(grants) : none,
+          partial && h("p", { class: "muted" }, "Grants on what you do not manage above this are not shown."),
+        ),
+      card(
+        ["Your access", privilegeBadge(access.privilege)],
+        session.caller.administrator
+          ? h("p", { class: "muted" }, "You are an administrator, and may do everything.")
+          : sources.length > 0 && table(sources),
+        !managed.length && h("p", { class: "muted" }, "Seeing who else has access needs the manage privilege."),
+      ),
     ];
   });
 }

@@ -22,7 +22,9 @@
  * @param {string} [name]
  */
 export function dotted(namespace, name) {
-  return (name ? [...namespace, name] : namespace).map((l) => l.replaceAll("%", "%25").replaceAll(".", "%2E")).join(".");
+  return (name ? [...namespace, name] : namespace)
+    .map((l) => l.replaceAll("%", "%25").replaceAll(".", "%2E"))
+    .join(".");
 }
 
 /**

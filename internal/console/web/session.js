@@ -18,7 +18,7 @@ export const session = {
   caller: { principal: "", subject: "", groups: [], roles: [], administrator: false },
   /** @type {Warehouse[]} */
   warehouses: [],
-  /** Called when the catalog no longer takes the proof. */
+  /** @type {(error: import("./api.js").ApiError) => void} Called when the proof is no longer taken. */
   onRefused: () => {},
 };
 
@@ -34,13 +34,12 @@ export function keepToken(token) {
 
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
-/** Moves the key of `serac ui` from the address to storage, and says whether there was one. */
+/** Moves the key of `serac ui` from the address to storage. */
 export function takeKey() {
   const key = /^#key=(\w+)$/.exec(location.hash)?.[1];
-  if (!key) return false;
+  if (!key) return;
   localStorage.setItem(KEY, key);
   history.replaceState(null, "", "#/");
-  return true;
 }
 
 /** @returns {Record<string, string>} The headers that prove it. */

@@ -17,7 +17,13 @@ export function loading() {
  * @param {...Child} advice
  */
 export function state(name, title, ...advice) {
-  return h("div", { class: "state" }, icon(name), h("p", { class: "state-title" }, title), advice.map((a) => a && h("p", null, a)));
+  return h(
+    "div",
+    { class: "state" },
+    icon(name),
+    h("p", { class: "state-title" }, title),
+    advice.map((a) => a && h("p", null, a)),
+  );
 }
 
 /**
@@ -39,11 +45,21 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 export function failure(error, retry) {
   if (hasStatus(error, 403)) return noRights(messageOf(error));
   if (hasStatus(error, 404)) {
-    return state("search", "Not found", messageOf(error), "It may have been renamed or dropped, or you may have no grant on it.");
+    return state(
+      "search",
+      "Not found",
+      messageOf(error),
+      "It may have been renamed or dropped, or you may have no grant on it.",
+    );
   }
   if (!(error instanceof ApiError)) reportError(error);
   const title = hasStatus(error, 0) ? "Cannot reach the catalog" : "This could not be loaded";
-  const element = state("alert", title, messageOf(error), retry && h("button", { type: "button", onclick: retry }, "Try again"));
+  const element = state(
+    "alert",
+    title,
+    messageOf(error),
+    retry && h("button", { type: "button", onclick: retry }, "Try again"),
+  );
   element.setAttribute("role", "alert");
   return element;
 }

@@ -18,11 +18,22 @@ const COPIED_MS = 1500;
  */
 export function heading({ warehouse, namespace, kind }, title, ...aside) {
   const above = kind === "namespace" ? namespace.slice(0, -1) : namespace;
-  const crumbs = above.map((level, i) => h("a", { href: href({ warehouse, kind: "namespace", namespace: above.slice(0, i + 1) }) }, level));
+  const crumbs = above.map((level, i) =>
+    h("a", { href: href({ warehouse, kind: "namespace", namespace: above.slice(0, i + 1) }) }, level),
+  );
   const inWarehouse = !["home", "roles", "principals"].includes(kind);
-  return h("header", { class: "heading" },
-    inWarehouse && h("nav", { class: "crumbs", "aria-label": "Breadcrumb" }, h("a", { href: href({ warehouse }) }, warehouse), crumbs),
-    h("div", { class: "row" }, h("h1", null, title), ...aside));
+  return h(
+    "header",
+    { class: "heading" },
+    inWarehouse &&
+      h(
+        "nav",
+        { class: "crumbs", "aria-label": "Breadcrumb" },
+        h("a", { href: href({ warehouse }) }, warehouse),
+        crumbs,
+      ),
+    h("div", { class: "row" }, h("h1", null, title), ...aside),
+  );
 }
 
 /**
@@ -32,8 +43,13 @@ export function heading({ warehouse, namespace, kind }, title, ...aside) {
  */
 export function tabs(place, entries) {
   const current = place.tab || entries[0]?.[0];
-  return h("nav", { class: "tabs", "aria-label": "Sections" },
-    entries.map(([tab, label]) => h("a", { href: href({ ...place, tab, query: {} }), "aria-current": tab === current && "page" }, label)));
+  return h(
+    "nav",
+    { class: "tabs", "aria-label": "Sections" },
+    entries.map(([tab, label]) =>
+      h("a", { href: href({ ...place, tab, query: {} }), "aria-current": tab === current && "page" }, label),
+    ),
+  );
 }
 
 /**
@@ -57,7 +73,11 @@ export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, 
  */
 export function facts(entries) {
   const shown = entries.filter(([, value]) => value !== false && value != null);
-  return h("dl", { class: "facts" }, shown.map(([label, value]) => [h("dt", null, label), h("dd", null, value)]));
+  return h(
+    "dl",
+    { class: "facts" },
+    shown.map(([label, value]) => [h("dt", null, label), h("dd", null, value)]),
+  );
 }
 
 /**
@@ -65,11 +85,15 @@ export function facts(entries) {
  * @param {[label: string, value: Child][]} entries
  */
 export function figures(entries) {
-  return h("dl", { class: "figures" }, entries.map(([label, value]) => h("div", null, h("dt", null, label), h("dd", null, value))));
+  return h(
+    "dl",
+    { class: "figures" },
+    entries.map(([label, value]) => h("div", null, h("dt", null, label), h("dd", null, value))),
+  );
 }
 
 /**
- * A table that grows on request. A column's class may be "number", "mono", "nowrap" or "wide-only".
+ * A table that grows on request. A column's class may be "number", "mono", "breaks", "nowrap" or "wide-only".
  * @template R
  * @param {{title: string, cell: (row: R) => Child, class?: string}[]} columns
  * @param {R[]} rows
@@ -79,24 +103,51 @@ export function dataTable(columns, rows) {
   const more = h("button", { type: "button", class: "more", onclick: grow });
   function grow() {
     const next = rows.slice(body.rows.length, body.rows.length + ROWS);
-    body.append(...next.map((row) => h("tr", null, columns.map((c) => h("td", { class: c.class }, c.cell(row))))));
+    body.append(
+      ...next.map((row) =>
+        h(
+          "tr",
+          null,
+          columns.map((c) => h("td", { class: c.class }, c.cell(row))),
+        ),
+      ),
+    );
     more.hidden = body.rows.length === rows.length;
     more.textContent = `Show more (${count(rows.length - body.rows.length)} left)`;
   }
   grow();
-  const head = h("thead", null, h("tr", null, columns.map((c) => h("th", { scope: "col", class: c.class }, c.title))));
+  const head = h(
+    "thead",
+    null,
+    h(
+      "tr",
+      null,
+      columns.map((c) => h("th", { scope: "col", class: c.class }, c.title)),
+    ),
+  );
   return h("div", { class: "data" }, h("table", null, head, body), more);
 }
 
 /** @param {Record<string, string>} properties */
 export function propertyTable(properties) {
   const rows = Object.entries(properties).sort(([a], [b]) => (a < b ? -1 : 1));
-  return dataTable([{ title: "Property", cell: ([key]) => key, class: "mono" }, { title: "Value", cell: ([, value]) => value, class: "mono" }], rows);
+  return dataTable(
+    [
+      { title: "Property", cell: ([key]) => key, class: "mono" },
+      { title: "Value", cell: ([, value]) => value, class: "mono" },
+    ],
+    rows,
+  );
 }
 
 /** @param {string} text */
 export function copyButton(text, label = "Copy") {
-  const button = h("button", { type: "button", class: "quiet", "aria-live": "polite", onclick: copy }, icon("copy"), label);
+  const button = h(
+    "button",
+    { type: "button", class: "quiet", "aria-live": "polite", onclick: copy },
+    icon("copy"),
+    label,
+  );
   async function copy() {
     try {
       await navigator.clipboard.writeText(text);

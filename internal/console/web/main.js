@@ -1,0 +1,139 @@
+// Starts the console, and renders the page of each place that the viewer goes to.
+
+import { CATALOG, get, send } from "./api.js";
+import { fill, h } from "./dom.js";
+import { follow } from "./feed.js";
+import { capital, refreshTimes } from "./format.js";
+import { applyTheme, layout } from "./layout.js";
+import { openNames } from "./names.js";
+import * as dropped from "./pages/dropped.js";
+import * as events from "./pages/events.js";
+import * as home from "./pages/home.js";
+import * as namespace from "./pages/namespace.js";
+import * as principals from "./pages/principals.js";
+import * as roles from "./pages/roles.js";
+import { entrance, keyNeeded, signIn } from "./pages/signin.js";
+import { dotted, href, parse } from "./routes.js";
+import { hasToken, keepToken, session, takeKey } from "./session.js";
+import { failure, loading, noRights, state } from "./states.js";
+import * as table from "./table/page.js";
+import * as view from "./view/page.js";
+
+/** @import { Page, Place } from "./routes.js" */
+
+const REFRESH_TIMES_MS = 30_000;
+
+/** @type {Map<string, Page>} */
+const PAGES = new Map(Object.entries({ home, namespace, table, view, events, dropped, roles, principals }));
+
+/** Lasts from one sign-in, or one warehouse, to the next. */
+let visit = new AbortController();
+
+function endVisit() {
+  visit.abort();
+  visit = new AbortController();
+  return visit.signal;
+}
+
+/** Shows the layout of the address's warehouse, or what stands in the way. The address stays as it is. */
+async function start() {
+  const signal = endVisit();
+  takeKey();
+  try {
+    session.config = await send("/ui/config.json", { signal });
+    if (session.config.signIn === "token" && !hasToken()) {
+      fill(document.body, signIn("", start));
+      document.querySelector("input")?.focus();
+      return;
+    }
+    const [caller, listing] = await Promise.all([
+      get(`${CATALOG}/whoami`, {}, signal),
+      get(`${CATALOG}/warehouses`, {}, signal),
+    ]);
+    Object.assign(session, { caller, warehouses: listing.warehouses });
+    await open(signal);
+  } catch (error) {
+    if (!signal.aborted) fill(document.body, entrance("Serac", failure(error, start)));
+  }
+}
+
+/** @param {AbortSignal} signal */
+async function open(signal) {
+  const known = session.warehouses.map((w) => w.name);
+  const first = session.config.warehouse || (known.includes("default") ? "default" : (known[0] ?? "default"));
+  if (parse(location.hash).kind && !parse(location.hash).warehouse)
+    history.replaceState(null, "", href({ warehouse: first }));
+  const warehouse = parse(location.hash).warehouse || first;
+  const visible = known.includes(warehouse);
+  if (visible) await follow(warehouse, signal);
+  signal.throwIfAborted();
+  openNames(warehouse, signal);
+  const frame = layout(warehouse, visible, signal, signOut);
+  fill(document.body, frame.element);
+
+  let leave = new AbortController();
+  signal.addEventListener("abort", () => leave.abort());
+  /** @param {boolean} moved */
+  function show(moved) {
+    const place = parse(location.hash);
+    if (place.kind && place.warehouse !== warehouse) return start();
+    leave.abort();
+    leave = new AbortController();
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    document.title = title(place);
+    frame.show(place, visible ? render(place, leave.signal) : noWarehouse(warehouse), moved);
+  }
+  addEventListener("hashchange", () => show(true), { signal });
+  show(false);
+}
+
+/**
+ * @param {Place} place
+ * @param {AbortSignal} signal
+ */
+function render(place, signal) {
+  const page = PAGES.get(place.kind);
+  return page
+    ? page.render(place, signal)
+    : state("search", "There is no such page", "The link may have been cut short.");
+}
+
+/** @param {string} warehouse */
+function noWarehouse(warehouse) {
+  return noRights(`The warehouse ${warehouse} does not exist, or you have no grant in it.`, [
+    "An administrator can add ",
+    h("code", null, session.caller.subject),
+    " to a role.",
+  ]);
+}
+
+/** @param {Place} place */
+function title({ kind, warehouse, namespace, name, tab }) {
+  const subject = dotted(namespace, name) || (kind !== "home" && capital(kind));
+  return [subject, capital(tab), warehouse, "Serac"].filter(Boolean).join(" · ");
+}
+
+function signOut() {
+  keepToken(null);
+  history.replaceState(null, "", "#/");
+  start();
+}
+
+session.onRefused = (error) => {
+  const signal = endVisit();
+  if (session.config.signIn === "token") {
+    keepToken(null);
+    fill(document.body, signIn("Your sign-in has expired. Sign in again to go on where you were.", start));
+    document.querySelector("input")?.focus();
+  } else {
+    fill(document.body, error.type === "ConsoleKeyException" ? keyNeeded() : entrance("Serac", failure(error, start)));
+    // The link may be opened in this tab, or in another.
+    addEventListener("hashchange", start, { signal });
+    addEventListener("storage", start, { signal });
+  }
+};
+
+applyTheme();
+fill(document.body, h("main", { class: "entrance" }, loading()));
+setInterval(refreshTimes, REFRESH_TIMES_MS);
+start();

@@ -1,0 +1,231 @@
+// The open warehouse's namespaces, tables and views, listed when they are needed and kept in step by events.
+
+import { all, icebergPath, joinLevels, managementPath } from "./api.js";
+import { subscribe } from "./feed.js";
+
+/** @import { CatalogEvent } from "./feed.js" */
+/**
+ * @typedef {object} Entry
+ * @property {"namespace" | "table" | "view"} kind
+ * @property {string} warehouse
+ * @property {string[]} namespace A namespace's own levels.
+ * @property {string} name "" for a namespace.
+ * @property {string} label
+ * @property {string} text What a search looks in.
+ * @property {Map<string, Entry>} [children] Once they are listed.
+ * @property {Entry[]} [sorted]
+ * @property {Promise<void>} [listing]
+ * @property {(() => void)[]} [missed] Changes during a listing, which it may or may not show.
+ * @property {unknown} [error] Why the last listing failed.
+ */
+
+/** How many namespaces a search lists at once. Each takes two requests, and a browser has six connections. */
+const CRAWLERS = 3;
+
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+/**
+ * @param {string} warehouse
+ * @param {Entry["kind"]} kind
+ * @param {string[]} namespace
+ * @returns {Entry}
+ */
+function entry(warehouse, kind, namespace, name = "") {
+  const levels = name ? [...namespace, name] : namespace;
+  return { kind, warehouse, namespace, name, label: levels.at(-1) ?? "", text: levels.join(".").toLowerCase() };
+}
+
+/**
+ * A namespace may have the name of a table beside it.
+ * @param {{name: string, namespace: string[]}} e
+ */
+const keyOf = ({ name, namespace }) => (name ? `t${name}` : `n${namespace.at(-1)}`);
+
+class Names extends EventTarget {
+  /**
+   * @param {string} warehouse
+   * @param {AbortSignal} signal
+   */
+  constructor(warehouse, signal) {
+    super();
+    this.root = entry(warehouse, "namespace", []);
+    this.signal = signal;
+    /** @type {Map<string, number>} The last version applied of each entity, since events may come out of order. */
+    this.versions = new Map();
+    /** @type {Promise<void> | undefined} */
+    this.crawling = undefined;
+  }
+
+  /**
+   * @param {string[]} namespace
+   * @returns {Entry | undefined} Nothing unless all above it has been listed.
+   */
+  find(namespace, name = "") {
+    /** @type {Entry | undefined} */
+    let found = this.root;
+    for (const level of namespace) found = found?.children?.get(keyOf({ name: "", namespace: [level] }));
+    return name ? found?.children?.get(keyOf({ name, namespace })) : found;
+  }
+
+  /**
+   * Namespaces first, and t2 before t10.
+   * @param {Entry} parent
+   */
+  childrenOf(parent) {
+    parent.sorted ??= [...(parent.children?.values() ?? [])].sort(
+      (a, b) => Number(!!a.name) - Number(!!b.name) || byName(a.label, b.label),
+    );
+    return parent.sorted;
+  }
+
+  /**
+   * Lists a namespace afresh. A failure is left in its error.
+   * @param {Entry} parent
+   */
+  list(parent) {
+    parent.listing ??= this.#fetch(parent).finally(() => {
+      parent.listing = parent.missed = parent.sorted = undefined;
+      this.dispatchEvent(new Event("change"));
+    });
+    return parent.listing;
+  }
+
+  /** @param {Entry} parent */
+  async #fetch(parent) {
+    const { warehouse, namespace } = parent;
+    parent.error = undefined;
+    parent.missed = [];
+    try {
+      const [namespaces, pointers] = await Promise.all([
+        all(
+          `${icebergPath({ warehouse })}/namespaces`,
+          { parent: joinLevels(namespace) || undefined },
+          "namespaces",
+          this.signal,
+        ),
+        namespace.length ? all(`${managementPath(parent)}/pointers`, {}, "pointers", this.signal) : [],
+      ]);
+      const found = [
+        ...namespaces.map((levels) => entry(warehouse, "namespace", levels)),
+        ...pointers.map((p) => entry(warehouse, p.kind, namespace, p.name)),
+      ];
+      const before = parent.children;
+      parent.children = new Map(found.map((e) => [keyOf(e), (!e.name && before?.get(keyOf(e))) || e]));
+      for (const change of parent.missed) change();
+    } catch (error) {
+      parent.error = error;
+    }
+  }
+
+  /**
+   * Lists what it takes to find something, also if no event has told of it.
+   * @param {string[]} namespace
+   * @returns {Promise<Entry | undefined>}
+   */
+  async reach(namespace, name = "") {
+    if (!this.find(namespace, name)) {
+      const parent = await this.reach(name ? namespace : namespace.slice(0, -1));
+      if (parent) await this.list(parent);
+    }
+    return this.find(namespace, name);
+  }
+
+  /** Lists every namespace that has not been listed. */
+  crawl() {
+    this.crawling ??= (async () => {
+      const queue = [this.root];
+      const running = new Set();
+      while ((queue.length || running.size) && !this.signal.aborted) {
+        const next = running.size < CRAWLERS && queue.pop();
+        if (!next) {
+          await Promise.race(running);
+          continue;
+        }
+        const job = Promise.resolve(next.children ? undefined : this.list(next)).then(() => {
+          for (const child of this.childrenOf(next).toReversed()) if (!child.name) queue.push(child);
+          running.delete(job);
+        });
+        running.add(job);
+      }
+      this.crawling = undefined;
+      this.dispatchEvent(new Event("change"));
+    })();
+  }
+
+  /**
+   * Finds what has every word of a query in its full name, among what has been listed. Whole names come first, then beginnings.
+   * @param {string} query
+   */
+  search(query) {
+    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+    const last = words.at(-1)?.split(".").at(-1) ?? "";
+    /** @type {Entry[][]} */
+    const ranks = [[], [], [], []];
+    let failed = 0;
+    /** @param {Entry} parent */
+    const visit = (parent) => {
+      if (parent.error) failed++;
+      for (const e of this.childrenOf(parent)) {
+        if (words.every((word) => e.text.includes(word))) {
+          const label = e.label.toLowerCase();
+          ranks[[label === last, label.startsWith(last), label.includes(last), true].indexOf(true)].push(e);
+        }
+        if (!e.name) visit(e);
+      }
+    };
+    visit(this.root);
+    return { found: ranks.flat(), failed };
+  }
+
+  /** @param {CatalogEvent} event */
+  apply(event) {
+    const { kind, action, name = "", "namespace-levels": namespace } = event;
+    const arrives = ["created", "registered", "undropped", "renamed"].includes(action);
+    const leaves = ["dropped", "unregistered"].includes(action);
+    if ((kind !== "namespace" && kind !== "table" && kind !== "view") || !(arrives || leaves)) return;
+    const changed = entry(this.root.warehouse, kind, namespace, name);
+    const late = event.version < (this.versions.get(event["entity-id"]) ?? 0);
+    if (action === "renamed" && !late)
+      this.#put({ ...changed, namespace: event["old-namespace-levels"] ?? [], name: event["old-name"] ?? "" }, false);
+    if (late) {
+      for (const levels of [namespace, event["old-namespace-levels"] ?? namespace]) {
+        const parent = this.find(name ? levels : levels.slice(0, -1));
+        if (parent?.children) this.list(parent);
+      }
+      return;
+    }
+    this.versions.set(event["entity-id"], event.version);
+    this.#put(changed, arrives);
+  }
+
+  /**
+   * @param {Entry} e
+   * @param {boolean} present
+   */
+  #put(e, present) {
+    const parent = this.find(e.name ? e.namespace : e.namespace.slice(0, -1));
+    if (!parent) return;
+    const change = () => {
+      if (!present) parent.children?.delete(keyOf(e));
+      else if (parent.children?.get(keyOf(e))?.kind !== e.kind) parent.children?.set(keyOf(e), e);
+      parent.sorted = undefined;
+    };
+    change();
+    parent.missed?.push(change);
+    this.dispatchEvent(new Event("change"));
+  }
+}
+
+/** @type {Names} */
+export let names;
+
+/**
+ * @param {string} warehouse
+ * @param {AbortSignal} signal
+ */
+export function openNames(warehouse, signal) {
+  names = new Names(warehouse, signal);
+  subscribe(signal, (events) => {
+    for (const event of events) names.apply(event);
+  });
+}

@@ -1,0 +1,162 @@
+// A warehouse's events, newest first and in words.
+
+import { get, managementPath, PAGE_SIZE } from "../api.js";
+import { h } from "../dom.js";
+import { capital, plural, time } from "../format.js";
+import { icon } from "../icons.js";
+import { dotted, href } from "../routes.js";
+
+/** @import { CatalogEvent } from "../feed.js" */
+/** @import { IconName } from "../icons.js" */
+
+const FIRST_SPAN_MS = 3_600_000;
+const SPAN_FACTOR = 8;
+
+/**
+ * Reads the past in batches, newest first. The feed reads only forwards, so this reads spans of
+ * time: a longer one after a quiet one, and a shorter one in place of one that overflows a page.
+ * @param {string} warehouse
+ * @param {AbortSignal} signal
+ * @returns {{done: boolean, read(wanted: number): Promise<CatalogEvent[]>}}
+ */
+export function past(warehouse, signal) {
+  const path = `${managementPath({ warehouse })}/events`;
+  let end = Date.now();
+  let span = FIRST_SPAN_MS;
+  /** The first span ends by the catalog's clock, which may be ahead of the browser's. */
+  let until = "now";
+  /** @type {number | undefined} */
+  let oldest;
+
+  /**
+   * @param {import("../api.js").Query} bounds
+   * @param {number} most
+   */
+  async function between(bounds, most) {
+    const pageSize = Math.min(most, PAGE_SIZE);
+    let page = await get(path, { ...bounds, pageSize }, signal);
+    /** @type {CatalogEvent[]} */
+    const events = page.events;
+    while (page.more && events.length < most) {
+      page = await get(path, { cursor: page.cursor, pageSize }, signal);
+      events.push(...page.events);
+    }
+    return { events, cut: page.more };
+  }
+
+  return {
+    done: false,
+    async read(wanted) {
+      oldest ??= Date.parse((await between({}, 1)).events[0]?.time ?? "");
+      /** @type {CatalogEvent[]} */
+      const found = [];
+      while (!this.done && found.length < wanted) {
+        const since = new Date(end - span).toISOString();
+        const shortest = span < SPAN_FACTOR;
+        const { events, cut } = await between({ since, until }, shortest ? Infinity : PAGE_SIZE);
+        if (cut) {
+          span = Math.floor(span / SPAN_FACTOR);
+          continue;
+        }
+        found.push(...events.reverse());
+        [end, until] = [end - span, since];
+        if (events.length < PAGE_SIZE / SPAN_FACTOR) span *= SPAN_FACTOR;
+        this.done = !(end > oldest);
+      }
+      return found;
+    },
+  };
+}
+
+/** @type {Map<string, [verb: string, tone: string, icon?: IconName]>} */
+const ACTIONS = new Map([
+  ["created", ["Created", "good"]],
+  ["registered", ["Registered", "good"]],
+  ["undropped", ["Restored", "good"]],
+  ["committed", ["Committed to", "", "branch"]],
+  ["dropped", ["Dropped", "bad", "dropped"]],
+  ["unregistered", ["Unregistered", "bad", "dropped"]],
+  ["purging", ["Began to purge", "bad", "dropped"]],
+  ["purged", ["Purged", "bad", "dropped"]],
+  ["granted", ["Granted access to", "warn", "lock"]],
+  ["revoked", ["Revoked access to", "warn", "lock"]],
+  ["maintained", ["Maintained", "", "clock"]],
+]);
+
+const CHANGES = {
+  schema: "schema",
+  spec: "partitioning",
+  "sort-order": "sort order",
+  properties: "properties",
+  location: "location",
+  "format-version": "format version",
+};
+
+/**
+ * @param {any} commit
+ * @returns {(string | false)[]}
+ */
+function commitDetails(commit) {
+  /** @param {string} member */
+  const sum = (member) =>
+    commit.snapshots.reduce((/** @type {number} */ n, /** @type {any} */ s) => n + Number(s[member]), 0);
+  const changed = Object.entries(CHANGES)
+    .filter(([member]) => commit[`${member}-changed`])
+    .map(([, words]) => words);
+  return [
+    commit["rolled-back-to"] && `rolled back to version ${commit["rolled-back-to"]}`,
+    commit.operations.join(", "),
+    sum("added-records") > 0 && `+${plural(sum("added-records"), "row")}`,
+    sum("deleted-records") > 0 && `−${plural(sum("deleted-records"), "row")}`,
+    ...commit.refs.map(
+      (/** @type {any} */ ref) =>
+        (ref.name !== "main" || !commit.snapshots.length) &&
+        `${ref["snapshot-id"] ? "" : "removed "}${ref.type} ${ref.name}`,
+    ),
+    commit["removed-snapshots"] > 0 && `removed ${plural(commit["removed-snapshots"], "snapshot")}`,
+    changed.length > 0 && `changed ${changed.join(", ")}`,
+  ];
+}
+
+/** @param {CatalogEvent} event */
+export function inWords(event) {
+  const { action, access, run } = event;
+  const [verb, tone, symbol] = ACTIONS.get(action) ?? [capital(action), ""];
+  const details = [
+    event.principal,
+    event["old-name"] && `was ${dotted(event["old-namespace-levels"] ?? [], event["old-name"])}`,
+    ...(action === "committed" && event.commit ? commitDetails(event.commit) : []),
+    access?.role && `${access.privilege} for ${access.role}`,
+    run && [`${run.job}: ${run.outcome}`, run.reason].filter(Boolean).join(", "),
+    event.purge && "with purge",
+  ];
+  return {
+    lead: `${verb} ${event.kind} `,
+    name: dotted(event["namespace-levels"], event.name),
+    detail: details.filter(Boolean).join(" · "),
+    tone,
+    symbol,
+  };
+}
+
+/**
+ * @param {string} warehouse
+ * @param {CatalogEvent} event
+ */
+export function eventItem(warehouse, event) {
+  const { lead, name, detail, tone, symbol } = inWords(event);
+  const kind = /** @type {const} */ (["namespace", "table", "view"]).find((k) => k === event.kind);
+  const link =
+    kind && tone !== "bad" && href({ warehouse, kind, namespace: event["namespace-levels"], name: event.name });
+  const restore =
+    event.action === "dropped" && event.name && kind && href({ warehouse, kind: "dropped", query: { q: name } });
+  const target = link || restore;
+  return h(
+    "li",
+    { class: tone },
+    icon(symbol ?? kind ?? "info"),
+    h("span", null, lead, target ? h("a", { href: target }, name) : name),
+    time(event.time),
+    h("span", { class: "detail" }, detail),
+  );
+}
