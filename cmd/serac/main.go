@@ -2,31 +2,26 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	if err := newRootCommand().ExecuteContext(ctx); errors.Is(err, errNotAllowed) {
-		os.Exit(notAllowedStatus)
-	} else if errors.Is(err, errUnsound) {
-		os.Exit(unsoundStatus)
-	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "serac:", err)
-		os.Exit(1)
+	if cmd, err := newRootCommand().ExecuteContextC(ctx); err != nil {
+		os.Exit(fail(ctx, cmd, os.Args[1:], err))
 	}
 }
+
+// Help lists commands in the order in which a newcomer needs them.
+func init() { cobra.EnableCommandSorting = false }
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -34,35 +29,36 @@ func newRootCommand() *cobra.Command {
 		Short: "An Apache Iceberg REST catalog with no server to run",
 		Long: "Serac is an Apache Iceberg REST catalog.\n\n" +
 			"A setting can be given as a variable instead: --dynamodb-table is SERAC_DYNAMODB_TABLE.",
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readVariables(cmd.Flags()) },
+		Example:       "  serac serve   # run a catalog on this machine\n  serac help grant",
+		Args:          takesACommand,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			return misused(cmp.Or(readSettings(cmd), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()))
+		},
 	}
+	var askedVersion bool
+	switchFlag(root.Flags(), &askedVersion, "version", "show which build of Serac this is")
 	root.PersistentFlags().Bool("json", false, "print the result, and any error, as JSON")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
-	root.AddCommand(newServeCommand(), newDemoCommand(), newConnectCommand(), newInitCommand(), newDoctorCommand(), newCheckCommand(), newEventsCommand(), newWhoAmICommand(), newPrincipalCommand(),
-		newRoleCommand(), newGrantCommand(), newRevokeCommand(), newAccessCommand(), newWarehouseCommand(), newAuditCommand(), newAdminCommand(),
-		newRollbackCommand(), newMaintainCommand(), newUndropCommand(), newBackupCommand(), newRestoreCommand(), newImportCommand(), newAdoptCommand(), newExportCommand(), newGlueCommand())
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if askedVersion {
+			return showVersion(printerOf(cmd))
+		}
+		return listCommands(cmd, args)
+	}
+	root.SetFlagErrorFunc(explainFlagError)
+	root.SetUsageFunc(printUsage)
+	root.SetHelpCommand(newHelpCommand())
+
+	section(root, "Get started", newDemoCommand(), newUICommand(), newServeCommand(), newConnectCommand(), newProfileCommand(),
+		newInitCommand())
+	section(root, "Tables", newUndropCommand(), newRollbackCommand(), newMaintainCommand(), newEventsCommand())
+	section(root, "Access", newWhoAmICommand(), newPrincipalCommand(), newRoleCommand(), newGrantCommand(),
+		newRevokeCommand(), newAccessCommand(), newAuditCommand(), newAdminCommand())
+	section(root, "Migration", newImportCommand(), newAdoptCommand(), newExportCommand(), newGlueCommand())
+	section(root, "Operations", newWarehouseCommand(), newDoctorCommand(), newCheckCommand(), newBackupCommand(),
+		newRestoreCommand())
+	section(root, "This tool", newVersionCommand(), newCompletionCommand())
+	completeTree(root)
 	return root
-}
-
-// noVariable annotates a flag that only the command line can give.
-const noVariable = "no-variable"
-
-// readVariables fills each flag that was not given from its SERAC_* variable.
-func readVariables(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(f *pflag.Flag) {
-		if _, skip := f.Annotations[noVariable]; skip {
-			return
-		}
-		name := "SERAC_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !f.Changed && err == nil {
-			if err = flags.Set(f.Name, value); err != nil {
-				err = fmt.Errorf("%s: %w", name, err)
-			}
-		}
-	})
-	return err
 }
