@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"strings"
 	"time"
@@ -62,7 +61,9 @@ type AuditQuery struct {
 
 func (q AuditQuery) matches(r journal.Record) bool {
 	at := time.UnixMilli(r.AtMS)
-	return (q.Principal == "" || q.Principal == r.Principal || access.Identity(q.Principal) == access.Identity(r.Principal) && !strings.Contains(q.Principal, ":assumed-role/")) &&
+	// An IAM role's ARN stands for all of its sessions, and a session's only for itself.
+	sameRole := access.Identity(q.Principal) == access.Identity(r.Principal) && !strings.Contains(q.Principal, ":assumed-role/")
+	return (q.Principal == "" || q.Principal == r.Principal || sameRole) &&
 		!at.Before(q.Since.Truncate(time.Millisecond)) && (q.Until.IsZero() || at.Before(q.Until))
 }
 
@@ -107,21 +108,21 @@ func (c *Call) Audit(ctx context.Context, q AuditQuery) (Page[journal.Record], e
 
 // auditEntity merges an entity's two partitions, of changes and of the rest, by time.
 func (c *Call) auditEntity(ctx context.Context, entity string, q AuditQuery) (page Page[journal.Record], err error) {
-	token, err := base64.RawURLEncoding.DecodeString(q.Page.Token)
-	changesAfter, restAfter, _ := strings.Cut(string(token), " ")
-	if err != nil || (len(token) > 0 && checkName("token", string(token)) != nil) {
-		return page, refuseToken(q.Page.Token)
+	token, err := decodeToken(q.Page.Token)
+	if err != nil {
+		return page, err
 	}
+	changesAfter, restAfter, _ := strings.Cut(token, " ")
 	if restAfter == "" && !q.Since.IsZero() {
 		restAfter = journal.Stamp(q.Since.UnixMilli())
 	}
-	runs := [2]*run{
+	readers := [2]*recordReader{
 		{query: store.Query{Partition: journal.Partition(c.warehouse.Name, entity), After: changesAfter, Limit: q.Page.Size}},
 		{query: store.Query{Partition: journal.AuditPartition(c.warehouse.Name, entity), After: restAfter, Limit: q.Page.Size}},
 	}
 	for seen := 0; ; seen++ {
-		var earliest *run
-		for _, r := range runs {
+		var earliest *recordReader
+		for _, r := range readers {
 			if err := r.fill(ctx, c.Catalog); err != nil {
 				return page, err
 			}
@@ -133,7 +134,7 @@ func (c *Call) auditEntity(ctx context.Context, entity string, q AuditQuery) (pa
 			return page, nil
 		}
 		if len(page.Entries) == q.Page.Size || seen == maxAuditReads*q.Page.Size {
-			page.Next = base64.RawURLEncoding.EncodeToString([]byte(runs[0].query.After + " " + runs[1].query.After))
+			page.Next = encodeToken(readers[0].query.After + " " + readers[1].query.After)
 			return page, nil
 		}
 		if r := earliest.take(); q.matches(r) && !c.predates(r) {
@@ -142,15 +143,15 @@ func (c *Call) auditEntity(ctx context.Context, entity string, q AuditQuery) (pa
 	}
 }
 
-// run is a partition of records that is read as far as it is needed.
-type run struct {
+// recordReader reads a partition of records as far as it is needed.
+type recordReader struct {
 	// query continues after the last record that was taken.
 	query store.Query
 	ahead []journal.Record
 	ended bool
 }
 
-func (r *run) fill(ctx context.Context, c *Catalog) error {
+func (r *recordReader) fill(ctx context.Context, c *Catalog) error {
 	if len(r.ahead) > 0 || r.ended {
 		return nil
 	}
@@ -162,7 +163,7 @@ func (r *run) fill(ctx context.Context, c *Catalog) error {
 	return err
 }
 
-func (r *run) take() journal.Record {
+func (r *recordReader) take() journal.Record {
 	record := r.ahead[0]
 	r.ahead, r.query.After = r.ahead[1:], record.Key().Sort
 	return record

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -64,43 +63,6 @@ func (c *Call) top() securable {
 	return securable{Object{Kind: kind}, access.Path{{ID: c.warehouse.ID}}}
 }
 
-// Begin admits a caller to a warehouse, given by name, by location, or as "" for the
-// default one. It and BeginCatalog are the only ways to an operation.
-func (c *Catalog) Begin(ctx context.Context, caller Caller, warehouse string) (*Call, error) {
-	call, err := c.BeginCatalog(ctx, caller)
-	if err != nil {
-		return nil, err
-	}
-	w, err := c.findWarehouse(ctx, warehouse)
-	if missing := ReasonOf(err) == NoSuchWarehouse; err != nil && (!missing || call.rights.Administrator) {
-		return nil, err
-	} else if !missing {
-		call.warehouse = w
-	}
-	if !call.rights.Sees(call.top().path) {
-		call.recordDenial(ctx, call.top(), access.Describe)
-		return nil, refuse(Forbidden, "%s has no grant in the warehouse %.100q, or there is none of that name; an administrator can give one with `serac grant`",
-			call.rights.Identity, cmp.Or(warehouse, DefaultWarehouse))
-	}
-	return call, nil
-}
-
-// BeginCatalog is Begin for what belongs to no warehouse.
-func (c *Catalog) BeginCatalog(ctx context.Context, caller Caller) (*Call, error) {
-	if caller.Principal == "" {
-		return nil, refuse(Unauthenticated, "The request does not say who is calling")
-	}
-	// A catalog that is half restored must not pass for a whole one.
-	if _, err := c.currentEpoch(ctx); err != nil {
-		return nil, err
-	}
-	rights, err := c.rightsOf(ctx, caller.Principal, caller.Groups)
-	if err != nil {
-		return nil, err
-	}
-	return &Call{Catalog: c, caller: caller, rights: rights, warehouse: Warehouse{ID: WholeCatalog, Name: WholeCatalog}}, nil
-}
-
 // allow is the one authorization point. A caller who may not see the object gets
 // missing, the same error as if it did not exist. access.None asks only for sight.
 func (c *Call) allow(ctx context.Context, need access.Privilege, s securable, missing error) error {
@@ -138,26 +100,4 @@ func (c *Call) allowPlace(ctx context.Context, ns securable, inside bool, locati
 	}
 	c.recordDenial(ctx, ns, access.Manage)
 	return refuse(Forbidden, "%s is outside the location of %s, so %s needs a grant of manage on that", location, ns.Object, c.rights.Identity)
-}
-
-// Identity is who a caller is to the catalog.
-type Identity struct {
-	// Principal is what the audit trail records, and Subject what a role lists.
-	Principal, Subject string
-	Groups, Roles      []string
-	Administrator      bool
-}
-
-// WhoAmI needs no privilege.
-func (c *Call) WhoAmI() Identity {
-	return identityOf(c.caller.Principal, c.caller.Groups, c.rights)
-}
-
-func identityOf(principal string, groups []string, rights access.Rights) Identity {
-	identity := Identity{Principal: principal, Subject: rights.Identity, Groups: groups, Administrator: rights.Administrator}
-	for _, role := range rights.Roles {
-		identity.Roles = append(identity.Roles, role.Name)
-	}
-	slices.Sort(identity.Roles)
-	return identity
 }

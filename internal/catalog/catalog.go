@@ -1,19 +1,16 @@
-// Package catalog holds the operations of an Iceberg catalog and their rules.
-//
-// It knows nothing of HTTP, and nothing of which store or object storage it runs
-// on, so a Lambda function and `serac serve` behave alike. Every change goes
-// through one loop, in change.go; commit.go is the place to start reading.
 package catalog
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/serac-catalog/serac/internal/access"
+	"github.com/google/uuid"
+
 	"github.com/serac-catalog/serac/internal/feed"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/store"
@@ -89,33 +86,6 @@ func New(config Config) *Catalog {
 	}
 }
 
-// Caller is who is asking, as the front door established it.
-type Caller struct {
-	Principal string
-	// Groups come from an OIDC token.
-	Groups []string
-	// Operation is what is asked, for the audit trail.
-	Operation string
-	RequestID string
-	// Deliverable, if set, says why a reply that holds this metadata could not
-	// reach the caller. It is asked before the metadata is committed.
-	Deliverable func(document []byte) error
-}
-
-// Call is one caller's access to one warehouse. All operations hang from it.
-type Call struct {
-	*Catalog
-	caller      Caller
-	rights      access.Rights
-	idempotency Idempotency
-	warehouse   Warehouse
-	// commits is set while the call is for a commit.
-	commits bool
-}
-
-// Warehouse returns the warehouse that the call is in.
-func (c *Call) Warehouse() Warehouse { return c.warehouse }
-
 // read decodes the item at key into v, and returns the item, or nil if there is none.
 func (c *Catalog) read(ctx context.Context, key store.Key, v any) (store.Item, error) {
 	item, err := c.get(ctx, key)
@@ -123,4 +93,20 @@ func (c *Catalog) read(ctx context.Context, key store.Key, v any) (store.Item, e
 		return nil, err
 	}
 	return item, item.Decode(v)
+}
+
+func (c *Catalog) write(ctx context.Context, tx store.Transaction) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	return c.config.Store.Write(ctx, tx)
+}
+
+func failedCondition(err error) bool {
+	_, ok := errors.AsType[*store.ConditionError](err)
+	return ok
+}
+
+// writeOne is write for an action that needs no journal record, and that nobody settles.
+func (c *Catalog) writeOne(ctx context.Context, action store.Action) error {
+	return c.write(ctx, store.Transaction{Token: uuid.NewString(), Actions: []store.Action{action}})
 }

@@ -21,6 +21,15 @@ var errTooManyClaims = refuse(Invalid, "A table can have at most %d separate loc
 // other table holds a location above, at or below any of them.
 type claims []string
 
+func (cs claims) locations() (locations []objects.Location) {
+	for _, text := range cs {
+		if at, err := objects.Parse(text); err == nil {
+			locations = append(locations, at)
+		}
+	}
+	return locations
+}
+
 // cover reports whether a location lies within the claims.
 func (cs claims) cover(location objects.Location) bool {
 	return slices.ContainsFunc(cs, func(text string) bool {
@@ -103,6 +112,7 @@ func (ch *change) take(ctx context.Context, h holder, p *pointer, location, root
 	return ch.hold(ctx, h, location, root)
 }
 
+// allowClaim checks that the caller may give p a location that it does not hold yet.
 func (ch *change) allowClaim(ctx context.Context, p *pointer, location objects.Location) error {
 	if ch.rights.Administrator || (ch.intake != nil && ch.intake.rehearsal) {
 		return nil

@@ -48,15 +48,8 @@ func hashSecret(text string) string {
 
 func clientKey(name string) store.Key { return store.Key{Partition: clientPartition, Sort: name} }
 
-func (c *Catalog) readClient(ctx context.Context, name string) (client Client, err error) {
-	if err := checkEntryName(journal.Principal, name); err != nil {
-		return client, err
-	}
-	item, err := c.read(ctx, clientKey(name), &client)
-	if item == nil && err == nil {
-		err = refuse(NoSuchPrincipal, "Principal does not exist: %s", name)
-	}
-	return client, err
+func (c *Catalog) readClient(ctx context.Context, name string) (Client, error) {
+	return readEntry[Client](ctx, c, journal.Principal, clientKey(name), NoSuchPrincipal)
 }
 
 // ListClients returns the clients.
@@ -174,13 +167,4 @@ func (c *Catalog) SecretWorks(ctx context.Context, name, secretID string) (bool,
 		return client.Secrets, err
 	})
 	return slices.ContainsFunc(secrets, func(s secret) bool { return s.ID == secretID && s.worksAt(c.config.Now()) }), err
-}
-
-// Operator returns a call with an administrator's rights, for a program that has
-// opened the store itself, and so could write anything to it anyway.
-func (c *Catalog) Operator(principal string) *Call {
-	return &Call{
-		Catalog: c, caller: Caller{Principal: principal}, rights: access.Rights{Identity: principal, Owner: principal, Administrator: true},
-		warehouse: Warehouse{ID: WholeCatalog, Name: WholeCatalog},
-	}
 }

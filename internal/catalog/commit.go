@@ -11,7 +11,8 @@ import (
 )
 
 // CommitTable applies a commit to a table's current state, again if another commit
-// comes first, and returns the state that it led to.
+// comes first, and returns the state that it led to. The innermost function is the plan of one
+// attempt; rebasing and unlessResent only come into play once the loop would refuse.
 func (c *Call) CommitTable(ctx context.Context, id Ident, commit *metadata.Commit) (Table, error) {
 	var planned error
 	var base *metadata.Table
@@ -48,6 +49,7 @@ func (t *target) read(ctx context.Context, c *Call) {
 	t.base, _ = d.(*metadata.Table)
 }
 
+// commitTable checks a commit's requirements against the state that was read, and plans its result.
 func (ch *change) commitTable(ctx context.Context, t *target) (receipt, error) {
 	if ReasonOf(t.err) == NoSuchTable && t.Commit.Creates() {
 		return ch.createByCommit(ctx, t.TableCommit)
@@ -132,7 +134,7 @@ func summarize(before, after document) *journal.Commit {
 	return journal.Summarize(base, table)
 }
 
-// committing returns the call as one for a commit.
+// committing returns the call for a commit, whose lack of time is a conflict, which writers retry.
 func (c *Call) committing() *Call {
 	commit := *c
 	commit.commits = true

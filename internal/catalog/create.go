@@ -13,10 +13,6 @@ import (
 	"github.com/serac-catalog/serac/internal/store"
 )
 
-// stageLife is how long a staged create keeps others from its location. It
-// outlasts a long CREATE TABLE AS; one that takes longer claims again on commit.
-const stageLife = 24 * time.Hour
-
 // NewTable describes a table to create.
 type NewTable struct {
 	Ident Ident
@@ -95,22 +91,6 @@ func (ch *change) putPointer(p *pointer, r journal.Record) error {
 	ch.add(store.Action{Verb: store.Put, Key: ch.pointerKey(p.Kind, p.ident()), Item: item, If: []store.Condition{store.Absent()}})
 	ch.countChild(p.Namespace, p.NamespaceID, +1)
 	return err
-}
-
-// stage plans the claims of a vacancy, and nothing at its location.
-func (ch *change) stage(ctx context.Context, p *pointer, d document) error {
-	h := ch.holder(p)
-	h.StagedBy, h.StagedUntilMS = ch.rights.Identity, ch.now.Add(stageLife).UnixMilli()
-	if err := ch.claimVacancy(ctx, h, p, d); err != nil {
-		return err
-	}
-	r := p.next(journal.Created)
-	r.Kind = journal.Stage
-	ch.record(r)
-	if err := ch.checkDocument(nil, d); err != nil {
-		return err
-	}
-	return ch.putStage(p, time.UnixMilli(h.StagedUntilMS))
 }
 
 func (ch *change) claimVacancy(ctx context.Context, h holder, p *pointer, d document) error {

@@ -25,6 +25,7 @@ func (c *Call) current(ctx context.Context, kind journal.Kind, id Ident, need ac
 	return c.currentUnless(ctx, kind, id, need, func(*pointer) bool { return false })
 }
 
+// currentUnless is current, but returns no metadata if held says that the caller needs none.
 func (c *Call) currentUnless(ctx context.Context, kind journal.Kind, id Ident, need access.Privilege, held func(*pointer) bool) (*pointer, document, error) {
 	missing := ""
 	for {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"strings"
 
 	"github.com/google/uuid"
@@ -63,4 +64,31 @@ func (ch *change) deleteEntry(key store.Key, e Entry, kind journal.Kind, more ..
 	ch.add(store.Action{Verb: store.Delete, Key: key, If: append(e.unchanged(), more...)})
 	ch.record(e.record(kind, journal.Dropped))
 	ch.changesPolicy = true
+}
+
+func listEntries[T any](ctx context.Context, c *Call, partition string, req PageRequest) (Page[T], error) {
+	if err := c.administer(ctx); err != nil {
+		return Page[T]{}, err
+	}
+	return list(ctx, c.Catalog, store.Query{Partition: partition}, req, whole[T])
+}
+
+// applyAsAdministrator is apply for what belongs to the whole catalog.
+func (c *Call) applyAsAdministrator(ctx context.Context, plan func(*change) error) (receipt, error) {
+	if err := c.administer(ctx); err != nil {
+		return receipt{}, err
+	}
+	return c.apply(ctx, []store.Key{policyKey}, plan)
+}
+
+// readEntry refuses with missing if the key holds nothing.
+func readEntry[T any](ctx context.Context, c *Catalog, kind journal.Kind, key store.Key, missing Reason) (entry T, err error) {
+	if err := checkEntryName(kind, key.Sort); err != nil {
+		return entry, err
+	}
+	item, err := c.read(ctx, key, &entry)
+	if item == nil && err == nil {
+		err = refuse(missing, "%s does not exist: %s", noun(kind), key.Sort)
+	}
+	return entry, err
 }

@@ -135,13 +135,7 @@ func (ch *change) writeFiles(ctx context.Context) error {
 			content = f.document.JSON()
 		}
 		if f.gzipped {
-			var compressed bytes.Buffer
-			w := gzip.NewWriter(&compressed)
-			_, err := w.Write(content)
-			if err = errors.Join(err, w.Close()); err != nil {
-				return fmt.Errorf("compress %s: %w", f.location, err)
-			}
-			content = compressed.Bytes()
+			content = gzipped(content)
 		}
 		err := ch.objects().Create(ctx, f.at, content)
 		if errors.Is(err, objects.ErrUnusable) {
@@ -196,4 +190,12 @@ func inParallel[T any](elements []T, do func(T) error) error {
 		group.Go(func() error { return do(element) })
 	}
 	return group.Wait()
+}
+
+func gzipped(content []byte) []byte {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write(content) // a buffer takes every write
+	_ = w.Close()
+	return packed.Bytes()
 }

@@ -19,7 +19,7 @@ func (c *Call) TableHistory(ctx context.Context, id Ident, req PageRequest) (Pag
 		return Page[journal.Record]{}, err
 	}
 	q := store.Query{Partition: journal.Partition(c.warehouse.Name, p.ID), Descending: true}
-	return list(ctx, c.Catalog, q, req, func(r journal.Record) (journal.Record, bool) { return r, true })
+	return list(ctx, c.Catalog, q, req, whole[journal.Record])
 }
 
 // Feed returns the warehouse's journal records in the order of time.

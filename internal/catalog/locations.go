@@ -16,6 +16,8 @@ const (
 	MaxLocationBytes = 800
 	// maxNamespaceLocationBytes leaves room for a default table location.
 	maxNamespaceLocationBytes = 700
+	// maxWarehouseLocationBytes leaves room for the default locations of nested namespaces.
+	maxWarehouseLocationBytes = maxNamespaceLocationBytes - 2*maxNestedBytes
 	// maxSlugBytes and maxNestedBytes keep default locations short enough for an STS
 	// session policy, however long and deep the names are.
 	maxSlugBytes   = 48

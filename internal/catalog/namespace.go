@@ -126,38 +126,3 @@ func (c *Call) ListNamespaces(ctx context.Context, parent Namespace, req PageReq
 		return n.Levels, visible(n.ID)
 	})
 }
-
-type childCount struct {
-	id    string
-	delta int64
-}
-
-// countChild notes that a namespace gains or loses a child, on condition that it
-// still exists. With no levels it is the warehouse, of which the default one is for ever.
-func (ch *change) countChild(ns Namespace, id string, delta int64) {
-	key := warehouseKey(ch.warehouse.Name)
-	if len(ns) > 0 {
-		key = ch.namespaceKey(ns)
-	} else if id == DefaultWarehouse {
-		return
-	}
-	if ch.children == nil {
-		ch.children = map[store.Key]*childCount{}
-	}
-	if ch.children[key] == nil {
-		ch.children[key] = &childCount{id: id}
-	}
-	ch.children[key].delta += delta
-}
-
-func (ch *change) addChildCounts() {
-	for key, count := range ch.children {
-		if count.delta != 0 {
-			ch.add(store.Action{
-				Verb: store.Update, Key: key,
-				Add: map[string]int64{"children": count.delta},
-				If:  []store.Condition{store.Equal("id", count.id)},
-			})
-		}
-	}
-}

@@ -120,10 +120,8 @@ type PropertyChanges struct {
 // the default one.
 func (c *Call) UpdateNamespace(ctx context.Context, ns Namespace, updates map[string]string, removals []string) (PropertyChanges, error) {
 	removals = slices.Compact(slices.Sorted(slices.Values(removals)))
-	for _, key := range removals {
-		if _, both := updates[key]; both {
-			return PropertyChanges{}, refuse(Contradictory, "Invalid namespace update: cannot both set and remove the property %.100q", key)
-		}
+	if err := checkContradiction(journal.Namespace, updates, removals); err != nil {
+		return PropertyChanges{}, err
 	}
 	r, err := c.changeNamespace(ctx, ns, func(ch *change, n *namespaceItem) error {
 		properties := map[string]string{}

@@ -48,11 +48,11 @@ func (c *Catalog) items(ctx context.Context, q store.Query) iter.Seq2[store.Item
 // A token is the last name returned, so changes between pages neither skip nor
 // repeat an entry that was there throughout.
 func list[I, T any](ctx context.Context, c *Catalog, q store.Query, req PageRequest, pick func(I) (T, bool)) (Page[T], error) {
-	after, err := base64.RawURLEncoding.DecodeString(req.Token)
-	if err != nil || (len(after) > 0 && checkName("token", string(after)) != nil) {
-		return Page[T]{}, refuseToken(req.Token)
+	after, err := decodeToken(req.Token)
+	if err != nil {
+		return Page[T]{}, err
 	}
-	q.After = string(after)
+	q.After = after
 	if req.Size > 0 {
 		q.Limit = req.Size + 1 // the extra one tells whether a page follows
 	}
@@ -71,7 +71,7 @@ func list[I, T any](ctx context.Context, c *Catalog, q store.Query, req PageRequ
 			continue
 		}
 		if req.Size > 0 && len(page.Entries) == req.Size {
-			page.Next = base64.RawURLEncoding.EncodeToString([]byte(last))
+			page.Next = encodeToken(last)
 			break
 		}
 		page.Entries, last = append(page.Entries, entry), item.Key().Sort
@@ -79,6 +79,22 @@ func list[I, T any](ctx context.Context, c *Catalog, q store.Query, req PageRequ
 	return page, nil
 }
 
-func refuseToken(token string) error {
-	return refuse(Invalid, "Invalid pageToken %.40q: it did not come from this catalog", token)
+// readAll decodes a whole partition.
+func readAll[T any](ctx context.Context, c *Catalog, partition string) ([]T, error) {
+	page, err := list(ctx, c, store.Query{Partition: partition}, PageRequest{}, whole[T])
+	return page.Entries, err
 }
+
+// whole is list's pick for items that are entries as they stand.
+func whole[T any](item T) (T, bool) { return item, true }
+
+// decodeToken returns the text of a page's token, which is fit to be part of a key.
+func decodeToken(token string) (string, error) {
+	text, err := base64.RawURLEncoding.DecodeString(token)
+	if err != nil || (len(text) > 0 && checkName("token", string(text)) != nil) {
+		return "", refuse(Invalid, "Invalid pageToken %.40q: it did not come from this catalog", token)
+	}
+	return string(text), nil
+}
+
+func encodeToken(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }

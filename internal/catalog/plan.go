@@ -142,9 +142,7 @@ func (c *Call) putPlanItem(ctx context.Context, key store.Key, v any, conditions
 	}
 	tx := store.Transaction{Token: uuid.NewString(), Actions: []store.Action{{Verb: store.Put, Key: key, Item: item, If: conditions}}}
 	for pace := newPace(ctx); ; pace.pause(ctx, transactionTime) {
-		attempt, cancel := context.WithTimeout(ctx, writeTimeout)
-		err := c.config.Store.Write(attempt, tx)
-		cancel()
+		err := c.write(ctx, tx)
 		if again := errors.Is(err, store.ErrBusy) || errors.Is(err, store.ErrInDoubt); !again || ctx.Err() != nil || time.Now().After(pace.lastStart) {
 			return err
 		}

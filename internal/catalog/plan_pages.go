@@ -50,15 +50,7 @@ func (c *Call) FetchPlanTask(ctx context.Context, table Ident, task string) ([]b
 }
 
 func (c *Call) writePlanPage(ctx context.Context, id string, page int, content []byte, expires int64) error {
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	if _, err := w.Write(content); err != nil {
-		return err
-	}
-	if err := w.Close(); err != nil {
-		return err
-	}
-	for i, chunk := range slices.Collect(slices.Chunk(packed.Bytes(), planChunkBytes)) {
+	for i, chunk := range slices.Collect(slices.Chunk(gzipped(content), planChunkBytes)) {
 		key := store.Key{Partition: c.planPagePartition(id, page), Sort: fmt.Sprintf("%03d", i)}
 		if err := c.putPlanItem(ctx, key, planChunk{chunk, expires}); err != nil {
 			return fmt.Errorf("keep page %d of the plan %s: %w", page, id, err)

@@ -155,3 +155,8 @@ func refuseTaken(kind journal.Kind, id Ident, by *pointer) error {
 	}
 	return refuse(AlreadyExists, "%s already exists: %s", noun(kind), id)
 }
+
+// IsPointer reports whether a key is that of a live table, view or function.
+func IsPointer(key store.Key) bool {
+	return strings.HasPrefix(key.Partition, "pointer#") || strings.HasPrefix(key.Partition, "function#")
+}

@@ -80,3 +80,13 @@ func redirectsStorage(key string) bool {
 	return family != key && slices.Contains(storageFamilies, family) &&
 		slices.ContainsFunc(redirectWords, func(word string) bool { return strings.Contains(key, word) })
 }
+
+// checkContradiction refuses an update that both sets and removes a key.
+func checkContradiction(kind journal.Kind, set map[string]string, remove []string) error {
+	for _, key := range remove {
+		if _, both := set[key]; both {
+			return refuse(Contradictory, "Invalid %s update: cannot both set and remove the property %.100q", kind, key)
+		}
+	}
+	return nil
+}

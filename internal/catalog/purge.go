@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,7 @@ func (c *Call) OpenPurge(ctx context.Context, entityID string) (*Purge, error) {
 		return &Purge{time.UnixMilli(t.UntilMS), t.MetadataLocation, c.Under(Idempotency{}), t}, nil
 	}
 	if t.State == stateForfeited {
-		err = c.write(ctx, store.Transaction{Token: uuid.NewString(), Actions: []store.Action{{Verb: store.Delete, Key: t.keyIn(purgeList, c.warehouse.Name)}}})
+		err = c.writeOne(ctx, store.Action{Verb: store.Delete, Key: t.keyIn(purgeList, c.warehouse.Name)})
 	}
 	return nil, err
 }
@@ -51,13 +52,8 @@ func (c *Call) OpenPurge(ctx context.Context, entityID string) (*Purge, error) {
 func (p *Purge) Begun() bool { return p.t.State == statePurging }
 
 // Locations returns the table's claims, as far as they are still in the warehouse's roots.
-func (p *Purge) Locations() (locations []objects.Location) {
-	for _, text := range p.t.Claims {
-		if at, err := objects.Parse(text); err == nil && p.Owns(at) {
-			locations = append(locations, at)
-		}
-	}
-	return locations
+func (p *Purge) Locations() []objects.Location {
+	return slices.DeleteFunc(p.t.Claims.locations(), func(at objects.Location) bool { return !p.Owns(at) })
 }
 
 // Owns reports whether a file lies in Locations.
@@ -164,7 +160,7 @@ func (p *Purge) End(ctx context.Context, run journal.Run) error {
 	if _, err := p.call.read(ctx, p.t.keyIn(purgeList, p.call.warehouse.Name), &pending); err != nil {
 		return err
 	}
-	run.Skipped = strings.ToValidUTF8(run.Skipped[:min(len(run.Skipped), maxRunTextBytes)], "")
+	run.Skipped = boundRunText(run.Skipped)
 	state, r := statePurged, p.t.next(journal.Purged)
 	if run.Skipped != "" {
 		state, r.Action = stateRetained, journal.Retained

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
@@ -89,21 +88,6 @@ func DecodeRedo(item store.Item) (Redo, error) {
 		})
 	}
 	return redo, err
-}
-
-// ParentOf returns the key of the namespace or warehouse that counts an item among its
-// children, if the item is of a kind that is counted.
-func ParentOf(key store.Key) (store.Key, bool) {
-	kind, rest, _ := strings.Cut(key.Partition, "#")
-	warehouse, namespace, _ := strings.Cut(rest, "#")
-	if kind != "namespace" && !IsPointer(key) {
-		return store.Key{}, false
-	}
-	if namespace == "" {
-		return warehouseKey(warehouse), true
-	}
-	in := Call{warehouse: Warehouse{Name: warehouse}}
-	return in.namespaceKey(strings.Split(namespace, "\x1f")), true
 }
 
 // effects returns the epoch of a change that is planned in full, and what it does that its

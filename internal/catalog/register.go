@@ -52,6 +52,7 @@ func register[M document](ctx context.Context, c *Call, kind journal.Kind, id Id
 	return outcome[M](ctx, c, kind, id, r, err)
 }
 
+// repoint plans to point an existing name at a file that someone else wrote.
 func (ch *change) repoint(ctx context.Context, p *pointer, location string) error {
 	if err := ch.rewind(ctx, p); err != nil {
 		return err

@@ -47,6 +47,7 @@ func (c *Call) resentUnderAnotherName(ctx context.Context, targets []*target, di
 	return nil, nil
 }
 
+// mayHaveExpired reports whether the commit could be a resend whose snapshot the table no longer has.
 func mayHaveExpired(commit *metadata.Commit, base *metadata.Table) bool {
 	_, may := commit.MayHaveExpired(base)
 	return may

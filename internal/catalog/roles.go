@@ -28,35 +28,13 @@ type Role struct {
 
 func roleKey(name string) store.Key { return store.Key{Partition: rolePartition, Sort: name} }
 
-func (c *Catalog) readRole(ctx context.Context, name string) (role Role, err error) {
-	if err := checkEntryName(journal.Role, name); err != nil {
-		return role, err
-	}
-	item, err := c.read(ctx, roleKey(name), &role)
-	if item == nil && err == nil {
-		err = refuse(NoSuchRole, "Role does not exist: %s", name)
-	}
-	return role, err
-}
-
-// applyAsAdministrator is apply for what belongs to the whole catalog.
-func (c *Call) applyAsAdministrator(ctx context.Context, plan func(*change) error) (receipt, error) {
-	if err := c.administer(ctx); err != nil {
-		return receipt{}, err
-	}
-	return c.apply(ctx, []store.Key{policyKey}, plan)
+func (c *Catalog) readRole(ctx context.Context, name string) (Role, error) {
+	return readEntry[Role](ctx, c, journal.Role, roleKey(name), NoSuchRole)
 }
 
 // ListRoles returns the roles and their members.
 func (c *Call) ListRoles(ctx context.Context, req PageRequest) (Page[Role], error) {
 	return listEntries[Role](ctx, c, rolePartition, req)
-}
-
-func listEntries[T any](ctx context.Context, c *Call, partition string, req PageRequest) (Page[T], error) {
-	if err := c.administer(ctx); err != nil {
-		return Page[T]{}, err
-	}
-	return list(ctx, c.Catalog, store.Query{Partition: partition}, req, func(entry T) (T, bool) { return entry, true })
 }
 
 // LoadRole returns a role and its grants in every warehouse.

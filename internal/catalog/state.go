@@ -9,7 +9,6 @@ import (
 	"github.com/serac-catalog/serac/internal/journal"
 	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
-	"github.com/serac-catalog/serac/internal/store"
 )
 
 // State is what a pointer names at one moment.
@@ -53,11 +52,6 @@ func resultOf(r journal.Record, d document) receipt {
 func stateOf[M document](r receipt) State[M] {
 	m, _ := r.document.(M)
 	return State[M]{MetadataLocation: r.MetadataLocation, Metadata: m, Revision: fmt.Sprint(r.Entity, " ", r.Version, " ", r.MetadataLocation)}
-}
-
-// applyTo is apply for a change to one name.
-func (c *Call) applyTo(ctx context.Context, kind journal.Kind, id Ident, plan func(*change) error) (receipt, error) {
-	return c.apply(ctx, []store.Key{c.pointerKey(kind, id)}, plan)
 }
 
 // outcome returns the state that a change led to. For a repeat it reads that state's

@@ -57,9 +57,7 @@ func (c *Call) updateSweep(ctx context.Context, p *pointer, attributes map[strin
 	if err != nil {
 		return err
 	}
-	return c.write(ctx, store.Transaction{Token: uuid.NewString(), Actions: []store.Action{
-		{Verb: store.Update, Key: c.sweepKey(p), Item: item, If: conditions},
-	}})
+	return c.writeOne(ctx, store.Action{Verb: store.Update, Key: c.sweepKey(p), Item: item, If: conditions})
 }
 
 // WhyKeepFiles says why none of the table's files may be deleted, or "" if they may.

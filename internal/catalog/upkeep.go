@@ -18,21 +18,6 @@ const (
 	upkeepChangeTime = 25 * time.Second
 )
 
-// BeginUpkeep is Begin for the catalog's own background work, which has every right.
-func (c *Catalog) BeginUpkeep(ctx context.Context, warehouse string) (*Call, error) {
-	if _, err := c.readEpoch(ctx); err != nil {
-		return nil, err
-	}
-	w, err := c.findWarehouse(ctx, warehouse)
-	if err != nil {
-		return nil, err
-	}
-	return &Call{
-		Catalog: c, warehouse: w, caller: Caller{Principal: UpkeepPrincipal},
-		rights: access.Rights{Identity: UpkeepPrincipal, Owner: UpkeepPrincipal, Administrator: true},
-	}, nil
-}
-
 // Upkeep is all that a maintenance job can reach of one table. It stays with the table
 // through a rename, and is not safe for concurrent use.
 type Upkeep struct {
@@ -101,15 +86,7 @@ func (u *Upkeep) current(ctx context.Context) (*pointer, document, error) {
 }
 
 // Locations returns the folders that are the table's alone.
-func (u *Upkeep) Locations() []objects.Location {
-	var locations []objects.Location
-	for _, text := range u.pointer.Claims {
-		if at, err := objects.Parse(text); err == nil {
-			locations = append(locations, at)
-		}
-	}
-	return locations
-}
+func (u *Upkeep) Locations() []objects.Location { return u.pointer.Claims.locations() }
 
 // Files returns the storage, confined to the locations that the table has now.
 func (u *Upkeep) Files() objects.Store { return ConfinedTo(u.call.objects(), u.pointer.uses) }

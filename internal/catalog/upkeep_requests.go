@@ -17,12 +17,6 @@ import (
 // Agenda returns maintenance's tasks, for its runner.
 func (c *Catalog) Agenda() agenda.Agenda { return agenda.Agenda{Store: c.config.Store} }
 
-// Epoch reads the store each time, and refuses during a restore.
-func (c *Catalog) Epoch(ctx context.Context) (int64, error) { return c.readEpoch(ctx) }
-
-// ForgetWarehouses makes the next call read them again.
-func (c *Catalog) ForgetWarehouses() { c.policies.forget() }
-
 func (c *Call) taskOf(p *pointer) agenda.Key {
 	return agenda.Key{Warehouse: c.warehouse.Name, Kind: agenda.Maintain, Entity: p.ID}
 }
@@ -73,12 +67,4 @@ func (c *Call) Schedule(ctx context.Context, id Ident) (agenda.Task, error) {
 		return agenda.Task{}, err
 	}
 	return c.Agenda().Task(ctx, c.taskOf(p))
-}
-
-// NamespacePolicy returns what Policy would for a table there that sets nothing itself.
-func (c *Call) NamespacePolicy(ctx context.Context, ns Namespace) (map[string]string, error) {
-	if _, err := c.readNamespace(ctx, ns, access.Describe); err != nil {
-		return nil, err
-	}
-	return c.inherited(ctx, ns, nil)
 }

@@ -7,8 +7,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"github.com/serac-catalog/serac/internal/access"
 	"github.com/serac-catalog/serac/internal/journal"
 	"github.com/serac-catalog/serac/internal/metadata"
@@ -70,15 +68,13 @@ func (u *Upkeep) Save(ctx context.Context, job string, v any) error {
 			return err
 		}
 	}
-	return u.call.write(ctx, store.Transaction{Token: uuid.NewString(), Actions: []store.Action{action}})
+	return u.call.writeOne(ctx, action)
 }
 
 // Record makes a run a version of the table, and so an event. A copy goes where Runs finds it
 // without reading through every commit.
 func (u *Upkeep) Record(ctx context.Context, run journal.Run) error {
-	for _, text := range []*string{&run.Skipped, &run.Error} {
-		*text = strings.ToValidUTF8((*text)[:min(len(*text), maxRunTextBytes)], "")
-	}
+	run.Skipped, run.Error = boundRunText(run.Skipped), boundRunText(run.Error)
 	_, err := u.apply(ctx, u.call, func(ch *change, p *pointer, _ *metadata.Table) error {
 		run.FinishedMS, run.By = ch.now.UnixMilli(), ch.caller.Principal
 		r := p.next(journal.Maintained)
@@ -96,6 +92,10 @@ func (u *Upkeep) Record(ctx context.Context, run journal.Run) error {
 		return err
 	})
 	return err
+}
+
+func boundRunText(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxRunTextBytes)], "")
 }
 
 type runItem struct {

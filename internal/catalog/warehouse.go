@@ -109,7 +109,7 @@ func (c *Catalog) readWarehouses(ctx context.Context) ([]Warehouse, error) {
 	return all, err
 }
 
-// Warehouses returns them all, as fresh as the policy. The caller must not change them.
+// Warehouses returns them all, up to PolicyLife old. The caller must not change them.
 func (c *Catalog) Warehouses(ctx context.Context) ([]Warehouse, error) {
 	return remember(ctx, c, "warehouses", func() ([]Warehouse, error) { return c.readWarehouses(ctx) })
 }
@@ -140,3 +140,6 @@ func (c *Call) objects() objects.Store {
 	}
 	return c.config.ObjectsAs(c.warehouse.StorageRole)
 }
+
+// ForgetWarehouses makes the next call read them again.
+func (c *Catalog) ForgetWarehouses() { c.policies.forget() }

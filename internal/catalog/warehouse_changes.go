@@ -98,8 +98,8 @@ func (ch *change) saveWarehouse(ctx context.Context, w warehouseItem, action jou
 			return refuse(Invalid, "Invalid storage role %.100q: give an IAM role's ARN", role)
 		}
 	}
-	if len(w.Location) > maxNamespaceLocationBytes-2*maxNestedBytes {
-		return refuse(Invalid, "Invalid location %.60q...: a warehouse's is at most %d bytes long", w.Location, maxNamespaceLocationBytes-2*maxNestedBytes)
+	if len(w.Location) > maxWarehouseLocationBytes {
+		return refuse(Invalid, "Invalid location %.60q...: a warehouse's is at most %d bytes long", w.Location, maxWarehouseLocationBytes)
 	}
 	wanted, err := ch.resolve(w)
 	if err != nil {

@@ -32,23 +32,23 @@ func before(file, text, added string) edit { return edit{file, text, added + "\n
 const sendTransaction = "tx := store.Transaction{Token: uuid.NewString(), Actions: actions}"
 
 var bugs = []bug{
-	{"no condition on the swap", "acknowledged changes are there", []edit{before("catalog/transact.go", sendTransaction,
+	{"no condition on the swap", "acknowledged changes are there", []edit{before("catalog/loop_write.go", sendTransaction,
 		`for i := range actions { if BUG && !ch.fenced { actions[i].If = nil } }`)}},
-	{"409 on doubt", "refused changes never appear", []edit{before("catalog/transact.go", "return ch.settle(",
+	{"409 on doubt", "refused changes never appear", []edit{before("catalog/loop_write.go", "return ch.settle(",
 		`if BUG { return refuse(CommitFailed, "Commit failed") }`)}},
 	{"deleting the file on doubt", "pointers resolve", []edit{
-		{"catalog/change.go", "case !errors.Is(err, ErrUnknownOutcome):", "case BUG || !errors.Is(err, ErrUnknownOutcome):"}}},
+		{"catalog/loop.go", "case !errors.Is(err, ErrUnknownOutcome):", "case BUG || !errors.Is(err, ErrUnknownOutcome):"}}},
 	{"no fence", "refused changes never appear", []edit{{"catalog/change.go", "if ch.fenced {", "if ch.fenced && !BUG {"}}},
-	{"believing the refusal of a second sending", "refused changes never appear", []edit{before("catalog/transact.go", "if failedCondition(err) && ch.fenced {",
+	{"believing the refusal of a second sending", "refused changes never appear", []edit{before("catalog/loop_write.go", "if failedCondition(err) && ch.fenced {",
 		`if BUG && failedCondition(err) { return errLost }`)}},
 	{"taking another's record for its own", "acknowledged changes are there", []edit{
-		{"catalog/transact.go", "found.Attempt == ch.token", "(BUG || found.Attempt == ch.token)"}}},
-	{"a transaction written in parts", "transactions are whole", []edit{before("catalog/transact.go", sendTransaction,
+		{"catalog/loop_write.go", "found.Attempt == ch.token", "(BUG || found.Attempt == ch.token)"}}},
+	{"a transaction written in parts", "transactions are whole", []edit{before("catalog/loop_write.go", sendTransaction,
 		`if n := len(ch.records); BUG && n > 1 && len(actions) == 2*n {
 			if err := ch.transact(ctx, pace, []store.Action{actions[0], actions[n]}); err != nil { return err }
 			actions = append(append([]store.Action{}, actions[1:n]...), actions[n+1:]...)
 		}`)}},
-	{"the journal record outside the transaction", "the journal is gapless", []edit{before("catalog/transact.go", sendTransaction,
+	{"the journal record outside the transaction", "the journal is gapless", []edit{before("catalog/loop_write.go", sendTransaction,
 		`if BUG && !ch.fenced && len(actions) == 2 {
 			if err := ch.transact(ctx, pace, actions[:1]); err != nil { return err }
 			_ = ch.write(ctx, store.Transaction{Actions: actions[1:]})
@@ -56,7 +56,7 @@ var bugs = []bug{
 		}`)}},
 	{"the receipt outside the transaction", "a key takes effect once", []edit{
 		{"catalog/change.go", `if ch.idempotency.Key != "" {`, `if ch.idempotency.Key != "" && !BUG {`},
-		before("catalog/change.go", "ch.landed(ctx)", `if BUG { _, _ = ch.conclude(ctx, ch.result, nil) }`)}},
+		before("catalog/loop.go", "ch.landed(ctx)", `if BUG { _, _ = ch.conclude(ctx, ch.result, nil) }`)}},
 	{"no memory of a resent commit", "linearizable", []edit{
 		{"catalog/resend.go", "return t.Commit.Repeats(t.base)", "return !BUG && t.Commit.Repeats(t.base)"}}},
 	{"a page of events that loses one", "events match the journal", []edit{before("delivery/delivery.go", "events := make([]event.Event, len(page.Records))",

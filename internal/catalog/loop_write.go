@@ -105,9 +105,7 @@ func (ch *change) raiseFence(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return ch.write(ctx, store.Transaction{Token: uuid.NewString(), Actions: []store.Action{
-		{Verb: store.Put, Key: ch.fenceKey(), Item: item},
-	}})
+	return ch.writeOne(ctx, store.Action{Verb: store.Put, Key: ch.fenceKey(), Item: item})
 }
 
 // checkTogether makes sure that what a change only read was so at one moment.
@@ -120,15 +118,4 @@ func (ch *change) checkTogether(ctx context.Context) error {
 		return errLost
 	}
 	return err
-}
-
-func (c *Catalog) write(ctx context.Context, tx store.Transaction) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
-	return c.config.Store.Write(ctx, tx)
-}
-
-func failedCondition(err error) bool {
-	_, ok := errors.AsType[*store.ConditionError](err)
-	return ok
 }

@@ -116,9 +116,7 @@ func (l *line) put(ctx context.Context, untilMS int64) error {
 	if err != nil {
 		return err
 	}
-	return l.call.write(ctx, store.Transaction{Token: uuid.NewString(), Actions: []store.Action{
-		{Verb: store.Put, Key: store.Key{Partition: l.partition, Sort: l.ticket}, Item: item},
-	}})
+	return l.call.writeOne(ctx, store.Action{Verb: store.Put, Key: store.Key{Partition: l.partition, Sort: l.ticket}, Item: item})
 }
 
 // pause follows a lost swap. It grows only if the instance keeps losing although it is its turn.

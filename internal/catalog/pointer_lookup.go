@@ -74,7 +74,7 @@ func (c *Call) describes(p *pointer) bool {
 func (c *Call) pointerOf(ctx context.Context, entityID string) (*pointer, error) {
 	q := store.Query{Partition: journal.Partition(c.warehouse.Name, entityID), Descending: true}
 	for tried := int64(0); ; {
-		latest, err := list(ctx, c.Catalog, q, PageRequest{Size: 1}, func(r journal.Record) (journal.Record, bool) { return r, true })
+		latest, err := list(ctx, c.Catalog, q, PageRequest{Size: 1}, whole[journal.Record])
 		if err != nil {
 			return nil, err
 		}

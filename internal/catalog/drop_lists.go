@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"encoding/base64"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/access"
@@ -101,7 +100,7 @@ type Dropped struct {
 func (c *Call) ListDropped(ctx context.Context, named Ident, req PageRequest) (Page[Dropped], error) {
 	now := c.config.Now().UnixMilli()
 	if req.Token == "" {
-		req.Token = base64.RawURLEncoding.EncodeToString([]byte(journal.Stamp(now)))
+		req.Token = encodeToken(journal.Stamp(now))
 	}
 	return list(ctx, c.Catalog, store.Query{Partition: restorableList + c.warehouse.Name}, req, func(r restorable) (Dropped, bool) {
 		listed := r.State == stateKept && r.UntilMS > now && r.WarehouseID == c.warehouse.ID &&
