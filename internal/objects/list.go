@@ -71,12 +71,3 @@ func (s *S3) List(ctx context.Context, folder Location) iter.Seq2[Entry, error] 
 		}
 	}
 }
-
-// List implements Store.
-func (r Router) List(ctx context.Context, folder Location) iter.Seq2[Entry, error] {
-	s, err := r.route(folder)
-	if err != nil {
-		return func(yield func(Entry, error) bool) { yield(Entry{}, err) }
-	}
-	return s.List(ctx, folder)
-}

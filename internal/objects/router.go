@@ -3,6 +3,7 @@ package objects
 import (
 	"context"
 	"fmt"
+	"iter"
 )
 
 // Router is a Store that hands each call to the store of the location's scheme.
@@ -50,4 +51,13 @@ func (r Router) Delete(ctx context.Context, at Location) error {
 		return err
 	}
 	return s.Delete(ctx, at)
+}
+
+// List implements Store.
+func (r Router) List(ctx context.Context, folder Location) iter.Seq2[Entry, error] {
+	s, err := r.route(folder)
+	if err != nil {
+		return func(yield func(Entry, error) bool) { yield(Entry{}, err) }
+	}
+	return s.List(ctx, folder)
 }

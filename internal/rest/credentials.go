@@ -156,7 +156,7 @@ func commonFolder(locations []objects.Location) string {
 
 // tableRoute is relative to the catalog's URI, which only the client knows.
 func (r *request) tableRoute(id catalog.Ident, last string) string {
-	segments := []string{"v1", r.call.Warehouse().Name, "namespaces", strings.Join(id.Namespace, "\x1f"), "tables", id.Name, last}
+	segments := []string{"v1", r.call.Warehouse().Name, "namespaces", strings.Join(id.Namespace, levelSeparator), "tables", id.Name, last}
 	return strings.Join(convert(segments, func(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }), "/")
 }
 

@@ -2,8 +2,6 @@ package rest
 
 import (
 	"context"
-	"strings"
-	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/event"
@@ -57,27 +55,4 @@ func recordsReply(page catalog.Page[journal.Record], err error) (reply, error) {
 		Events []event.Event `json:"events"`
 		Next   *string       `json:"next-page-token"`
 	}{convert(page.Entries, event.From), pageToken(page.Next)})
-}
-
-func (r *request) timeRange() (since, until time.Time, err error) {
-	if since, err = r.time("since"); err == nil {
-		until, err = r.time("until")
-	}
-	return since, until, err
-}
-
-func (r *request) time(name string) (time.Time, error) {
-	switch text := r.query.Get(name); text {
-	case "":
-		return time.Time{}, nil
-	case "now":
-		return time.Now(), nil
-	default:
-		// An offset's plus arrives as a space unless the client escaped it.
-		t, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
-		if err != nil || t.Year() > 2200 {
-			return t, badRequest("Invalid %s %.40q: it must be now, or a time such as 2026-01-31T12:00:00Z", name, text)
-		}
-		return t, nil
-	}
 }

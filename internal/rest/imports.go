@@ -49,18 +49,11 @@ func importPointer(ctx context.Context, r *request, body importRequest) (reply, 
 		return reply{}, badRequest("Invalid kind %.40q: it must be table or view", body.Kind)
 	}
 	body.Source.MetadataLocation, body.Source.Adopted = body.MetadataLocation, false
-	return importReply(r.call.Import(ctx, r.named(body.Name), catalog.Import{
+	return resultReply(r.call.Import(ctx, r.named(body.Name), catalog.Import{
 		Kind: body.Kind, Source: body.Source, ReadOnly: body.ReadOnly, Overwrite: body.Overwrite, AdmitShared: body.AdmitShared, DryRun: body.DryRun,
 	}))
 }
 
 func adoptPointer(ctx context.Context, r *request, body adoptionRequest) (reply, error) {
-	return importReply(r.call.Adopt(ctx, r.named(body.Name), body.MetadataLocation))
-}
-
-func importReply(report catalog.ImportReport, err error) (reply, error) {
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(report)
+	return resultReply(r.call.Adopt(ctx, r.named(body.Name), body.MetadataLocation))
 }

@@ -11,12 +11,6 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog"
 )
 
-// loaded is what a reply puts around a view's metadata.
-type loaded struct {
-	MetadataLocation string            `json:"metadata-location,omitempty"`
-	Config           map[string]string `json:"config"`
-}
-
 func loadTable(ctx context.Context, r *request) (reply, error) {
 	snapshots := strings.ToLower(r.query.Get("snapshots"))
 	if snapshots != "" && snapshots != "all" && snapshots != "refs" {

@@ -29,6 +29,14 @@ func jsonReply(v any) (reply, error) {
 	return reply{status: http.StatusOK, body: [][]byte{body}}, err
 }
 
+// resultReply answers with what an operation returns.
+func resultReply[T any](result T, err error) (reply, error) {
+	if err != nil {
+		return reply{}, err
+	}
+	return jsonReply(result)
+}
+
 // metadataReply returns the members of envelope, and document as "metadata".
 func metadataReply(envelope any, document []byte) (reply, error) {
 	head, err := marshal(envelope)

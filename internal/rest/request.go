@@ -1,23 +1,15 @@
 package rest
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"reflect"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/klauspost/compress/gzip"
+	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
-	"github.com/serac-catalog/serac/internal/metadata"
 )
 
 const (
@@ -50,123 +42,6 @@ type request struct {
 }
 
 type handler func(context.Context, *request) (reply, error)
-
-// withBody makes a handler of one that takes a decoded JSON body.
-func withBody[B any](handle func(context.Context, *request, B) (reply, error)) handler {
-	return func(ctx context.Context, r *request) (reply, error) {
-		var body B
-		if err := decode(r.body, &body); err != nil {
-			return reply{}, err
-		}
-		return handle(ctx, r, body)
-	}
-}
-
-func (r *request) readBody(limit int64) error {
-	if r.Method != http.MethodPost && r.Method != http.MethodPut {
-		return nil
-	}
-	tooLarge := badRequest("The request is larger than %d bytes", limit)
-	if r.ContentLength > limit {
-		return tooLarge
-	}
-	var source io.Reader = r.Body
-	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
-	case "", "identity":
-	case "gzip":
-		unzipped, err := gzip.NewReader(io.LimitReader(source, limit))
-		if err != nil {
-			return badRequest("The request says that it is gzipped, and is not: %v", err)
-		}
-		source = unzipped
-	default:
-		return badRequest("Unsupported Content-Encoding %.40q; send gzip or none", encoding)
-	}
-	body, err := io.ReadAll(io.LimitReader(source, limit+1))
-	if err != nil {
-		return badRequest("Cannot read the request: %v", err)
-	}
-	if int64(len(body)) > limit {
-		return tooLarge
-	}
-	r.body = body
-	return nil
-}
-
-func decode(body []byte, into any) error {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	if len(body) == 0 {
-		return badRequest("The request has no body; it needs a JSON object")
-	}
-	if err := metadata.CheckJSON(body); err != nil {
-		return err
-	}
-	if body[0] != '{' {
-		return badRequest("The request must be a JSON object")
-	}
-	err := json.Unmarshal(body, into)
-	wrong, ok := errors.AsType[*json.SemanticError](err)
-	if ok && errors.Is(err, json.ErrUnknownName) {
-		return badRequest("Invalid request: unknown member %.200s", wrong.JSONPointer)
-	}
-	if ok && wrong.GoType != nil {
-		return badRequest("Invalid request: %.200s must be %s", wrong.JSONPointer, describe(wrong.GoType))
-	}
-	if err != nil {
-		return badRequest("Invalid request: %.300s", err.Error())
-	}
-	return nil
-}
-
-func describe(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return describe(t.Elem())
-	case reflect.String:
-		return "a string"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Slice:
-		return "an array"
-	case reflect.Map, reflect.Struct:
-		return "an object"
-	}
-	return "a whole number of at most " + strconv.Itoa(t.Bits()) + " bits"
-}
-
-// properties is a map of strings in a request, where null means absent.
-type properties map[string]*string
-
-func (p properties) values() map[string]string {
-	values := make(map[string]string, len(p))
-	for key, value := range p {
-		if value != nil {
-			values[key] = *value
-		}
-	}
-	return values
-}
-
-// strict is an object whose unknown members are refused, because ignoring a misspelt
-// one would widen a grant or keep a member. Its value is nil if it is absent.
-type strict[T any] struct{ value *T }
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (s *strict[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	return json.UnmarshalDecode(d, &s.value, json.RejectUnknownMembers(true))
-}
-
-// rawList is an array that is decoded later. It is nil only if the member is
-// absent; null makes it empty.
-type rawList []jsontext.Value
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (l *rawList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	var values []jsontext.Value
-	err := json.UnmarshalDecode(d, &values)
-	*l = append(rawList{}, values...)
-	return err
-}
 
 func (r *request) parseQuery() (err error) {
 	// Nothing separates parameters with a semicolon any more, and a name can hold one.
@@ -207,4 +82,27 @@ func (r *request) pageSize(fallback, most int) (int, error) {
 		return 0, badRequest("Invalid pageSize %.40q: it must be a whole number from 1", text)
 	}
 	return min(size, most), nil
+}
+
+func (r *request) timeRange() (since, until time.Time, err error) {
+	if since, err = r.time("since"); err == nil {
+		until, err = r.time("until")
+	}
+	return since, until, err
+}
+
+func (r *request) time(name string) (time.Time, error) {
+	switch text := r.query.Get(name); text {
+	case "":
+		return time.Time{}, nil
+	case "now":
+		return time.Now(), nil
+	default:
+		// An offset's plus arrives as a space unless the client escaped it.
+		t, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+		if err != nil || t.Year() > 2200 {
+			return t, badRequest("Invalid %s %.40q: it must be now, or a time such as 2026-01-31T12:00:00Z", name, text)
+		}
+		return t, nil
+	}
 }

@@ -3,6 +3,9 @@
 // It owns what is HTTP and nothing else: the endpoint table, the spelling of
 // names in URLs, the shapes of requests and replies, and the one mapping from
 // errors to statuses. Front doors say who is calling, through WithArrival.
+//
+// The table is in endpoints.go for Iceberg's operations and in management.go for Serac's
+// own. dispatch, in this file, takes every request from there to its handler.
 package rest
 
 import (

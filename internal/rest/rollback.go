@@ -17,11 +17,7 @@ func rollBackTable(ctx context.Context, r *request, body rollbackRequest) (reply
 	if body.To == nil {
 		return reply{}, badRequest(`Invalid request: a rollback needs "to-version"`)
 	}
-	report, err := r.call.RollBackTable(ctx, r.table(), catalog.Rollback{
+	return resultReply(r.call.RollBackTable(ctx, r.table(), catalog.Rollback{
 		To: *body.To, From: body.From, DropDamagedRefs: body.DropDamagedRefs, DryRun: body.DryRun,
-	})
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(report)
+	}))
 }

@@ -28,14 +28,10 @@ func listAs[T any](ctx context.Context, r *request, list lister, spell func(cata
 	if err != nil {
 		return reply{}, err
 	}
-	identifiers := make([]T, len(page.Entries))
-	for i, id := range page.Entries {
-		identifiers[i] = spell(id)
-	}
 	return jsonReply(struct {
 		Identifiers []T     `json:"identifiers"`
 		Next        *string `json:"next-page-token"`
-	}{identifiers, pageToken(page.Next)})
+	}{convert(page.Entries, spell), pageToken(page.Next)})
 }
 
 type createTableRequest struct {

@@ -36,11 +36,7 @@ func undrop(ctx context.Context, r *request, body undropRequest) (reply, error) 
 	if body.EntityID == "" {
 		return reply{}, badRequest(`Invalid request: an undrop needs "entity-id"`)
 	}
-	report, err := r.call.Undrop(ctx, body.EntityID, catalog.Undrop{
+	return resultReply(r.call.Undrop(ctx, body.EntityID, catalog.Undrop{
 		As: catalog.Ident{Namespace: body.Namespace, Name: body.Name}, SkipFileCheck: body.SkipFileCheck,
-	})
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(report)
+	}))
 }

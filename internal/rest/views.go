@@ -64,5 +64,8 @@ func viewReply(view catalog.View, err error) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return metadataReply(loaded{MetadataLocation: view.MetadataLocation}, view.Metadata.JSON())
+	return metadataReply(struct {
+		MetadataLocation string            `json:"metadata-location"`
+		Config           map[string]string `json:"config"`
+	}{MetadataLocation: view.MetadataLocation}, view.Metadata.JSON())
 }

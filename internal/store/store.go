@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 )
 
 // Store holds items. Every read is strongly consistent.
@@ -82,4 +83,13 @@ type Sequenced struct {
 	// Sequence starts at 1, and is never used twice.
 	Sequence uint64
 	Item     Item
+}
+
+// Scanner reads a whole store. It is apart from Store because serving a request
+// never needs it, and no function's role allows it.
+type Scanner interface {
+	// Scan yields every item once, in no promised order, and ends after an error.
+	// Items that have expired and are not yet deleted are among them. Whether they
+	// are those of one instant depends on the store.
+	Scan(ctx context.Context) iter.Seq2[Item, error]
 }

@@ -145,8 +145,13 @@ func (s *Store) view(ctx context.Context, read func(*bbolt.Tx) error) error {
 		seen = tx.ID()
 		return read(tx)
 	})
-	if f := s.flushing.Load(); f != nil && f.id == seen {
+	s.awaitFlush(seen)
+	return err
+}
+
+// awaitFlush returns once the commit of this id is on disk.
+func (s *Store) awaitFlush(id int) {
+	if f := s.flushing.Load(); f != nil && f.id == id {
 		<-f.done
 	}
-	return err
 }

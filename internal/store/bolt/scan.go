@@ -16,10 +16,7 @@ import (
 func (s *Store) Scan(ctx context.Context) iter.Seq2[store.Item, error] {
 	return func(yield func(store.Item, error) bool) {
 		err := s.db.View(func(tx *bbolt.Tx) error {
-			// As in view, but before the first item leaves.
-			if f := s.flushing.Load(); f != nil && f.id == tx.ID() {
-				<-f.done
-			}
+			s.awaitFlush(tx.ID()) // as in view, but before the first item leaves
 			cursor := tx.Bucket(itemBucket).Cursor()
 			for key, data := cursor.First(); key != nil && ctx.Err() == nil; key, data = cursor.Next() {
 				found, err := decodeRecord(key, data)

@@ -1,0 +1,32 @@
+package rest
+
+import (
+	"context"
+	"time"
+
+	"github.com/serac-catalog/serac/internal/catalog"
+)
+
+// entry is what roles and principals have in common.
+type entry struct {
+	Name      string    `json:"name"`
+	CreatedBy string    `json:"created-by"`
+	CreatedAt time.Time `json:"created-at"`
+}
+
+func entryOf(e catalog.Entry) entry {
+	return entry{e.Name, e.CreatedBy, time.UnixMilli(e.CreatedAtMS).UTC()}
+}
+
+// listEntries answers with a page of entries under a member's name.
+func listEntries[T, R any](ctx context.Context, r *request, member string, list func(context.Context, catalog.PageRequest) (catalog.Page[T], error), show func(T) R) (reply, error) {
+	paging, err := r.page()
+	if err != nil {
+		return reply{}, err
+	}
+	page, err := list(ctx, paging)
+	if err != nil {
+		return reply{}, err
+	}
+	return jsonReply(map[string]any{member: convert(page.Entries, show), "next-page-token": pageToken(page.Next)})
+}

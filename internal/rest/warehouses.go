@@ -1,0 +1,56 @@
+package rest
+
+import (
+	"context"
+	"maps"
+
+	"github.com/serac-catalog/serac/internal/catalog"
+	"github.com/serac-catalog/serac/internal/objects"
+)
+
+type warehouse struct {
+	Name        string   `json:"name"`
+	Location    string   `json:"location"`
+	Roots       []string `json:"allowed-roots"`
+	StorageRole string   `json:"storage-role,omitempty"`
+}
+
+func (w warehouse) settings() catalog.WarehouseSettings {
+	return catalog.WarehouseSettings{Location: w.Location, Roots: w.Roots, StorageRole: w.StorageRole}
+}
+
+func listWarehouses(ctx context.Context, r *request) (reply, error) {
+	all, err := r.call.ListWarehouses(ctx)
+	if err != nil {
+		return reply{}, err
+	}
+	return jsonReply(map[string][]warehouse{"warehouses": convert(all, func(w catalog.Warehouse) warehouse {
+		return warehouse{w.Name, w.Location.String(), convert(w.Roots[1:], objects.Location.String), w.StorageRole}
+	})})
+}
+
+func createWarehouse(ctx context.Context, r *request, body strict[warehouse]) (reply, error) {
+	return noContent, r.call.CreateWarehouse(ctx, body.value.Name, body.value.settings())
+}
+
+func updateWarehouse(ctx context.Context, r *request, body strict[warehouse]) (reply, error) {
+	return noContent, r.call.UpdateWarehouse(ctx, r.param("warehouse"), body.value.settings())
+}
+
+func deleteWarehouse(ctx context.Context, r *request) (reply, error) {
+	return noContent, r.call.DeleteWarehouse(ctx, r.param("warehouse"))
+}
+
+func loadWarehouseProperties(ctx context.Context, r *request) (reply, error) {
+	stored, err := r.call.LoadWarehouseProperties(ctx)
+	if err != nil {
+		return reply{}, err
+	}
+	all := map[string]string{}
+	maps.Copy(all, stored)
+	return jsonReply(map[string]any{"properties": all})
+}
+
+func updateWarehouseProperties(ctx context.Context, r *request, body updatePropertiesRequest) (reply, error) {
+	return noContent, r.call.UpdateWarehouseProperties(ctx, body.Updates.values(), body.Removals)
+}
