@@ -48,14 +48,27 @@ func (c *Call) CreateWarehouse(ctx context.Context, name string, settings Wareho
 	return err
 }
 
-// UpdateWarehouse replaces a warehouse's further roots and its storage role. Its
-// location cannot move, since Iceberg's files hold absolute paths.
-func (c *Call) UpdateWarehouse(ctx context.Context, name string, settings WarehouseSettings) error {
+// WarehouseUpdate holds the settings to replace. Those that are nil stay, so that two
+// administrators who change different ones do not undo each other.
+type WarehouseUpdate struct {
+	// Location, if set, must be the one that it has: Iceberg's files hold absolute paths.
+	Location    string
+	Roots       *[]string
+	StorageRole *string
+}
+
+// UpdateWarehouse replaces a warehouse's further roots, its storage role, or both.
+func (c *Call) UpdateWarehouse(ctx context.Context, name string, update WarehouseUpdate) error {
 	return c.changeWarehouse(ctx, name, func(ch *change, w warehouseItem) error {
-		if location, _ := objects.Parse(settings.Location); settings.Location != "" && location.String() != w.Location {
+		if location, _ := objects.Parse(update.Location); update.Location != "" && location.String() != w.Location {
 			return refuse(Invalid, "The warehouse %s is at %s, and cannot move; add a root instead", name, w.Location)
 		}
-		w.Roots, w.StorageRole = settings.Roots, settings.StorageRole
+		if update.Roots != nil {
+			w.Roots = *update.Roots
+		}
+		if update.StorageRole != nil {
+			w.StorageRole = *update.StorageRole
+		}
 		return ch.saveWarehouse(ctx, w, journal.Updated)
 	})
 }

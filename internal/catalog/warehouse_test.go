@@ -59,6 +59,27 @@ func TestRacingWarehousesCannotOverlap(t *testing.T) {
 	create(late, "late").Fails(400, "BadRequestException", "overlaps the warehouse first")
 }
 
+func TestAWarehouseUpdateKeepsWhatItLeavesOut(t *testing.T) {
+	const path, role = rig.Catalog + "warehouses/w", "arn:aws:iam::123456789012:role/storage"
+	r := rig.Local(t)
+	admin, root := r.Instance(t), r.Warehouse.String()+"2"
+	admin.Post(rig.Catalog+"warehouses", rig.Object{"name": "w", "location": root}).Is(204)
+	listed := func(want string) {
+		t.Helper()
+		if got := string(admin.Get(rig.Catalog + "warehouses").Is(200).Body); !strings.Contains(got, root+`",`+want+"}") {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+
+	late := r.Instance(t, rig.WithWrites(before(func() { admin.Do("PUT", path, rig.Object{"storage-role": role}).Is(204) })))
+	late.Do("PUT", path, rig.Object{"allowed-roots": []string{root + "-more"}}).Is(204)
+	listed(`"allowed-roots":["` + root + `-more"],"storage-role":"` + role + `"`)
+	admin.Do("PUT", path, `{"storage-role":""}`).Is(204)
+	listed(`"allowed-roots":["` + root + `-more"]`)
+	admin.Do("PUT", path, `{"allowed-roots":[]}`).Is(204)
+	listed(`"allowed-roots":[]`)
+}
+
 func TestADeletedWarehouseShowsNothingAndBlocksNothing(t *testing.T) {
 	r := rig.Local(t)
 	now := time.Now()

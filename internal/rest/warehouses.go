@@ -15,10 +15,6 @@ type warehouse struct {
 	StorageRole string   `json:"storage-role,omitempty"`
 }
 
-func (w warehouse) settings() catalog.WarehouseSettings {
-	return catalog.WarehouseSettings{Location: w.Location, Roots: w.Roots, StorageRole: w.StorageRole}
-}
-
 func listWarehouses(ctx context.Context, r *request) (reply, error) {
 	all, err := r.call.ListWarehouses(ctx)
 	if err != nil {
@@ -30,11 +26,21 @@ func listWarehouses(ctx context.Context, r *request) (reply, error) {
 }
 
 func createWarehouse(ctx context.Context, r *request, body strict[warehouse]) (reply, error) {
-	return noContent, r.call.CreateWarehouse(ctx, body.value.Name, body.value.settings())
+	w := body.value
+	return noContent, r.call.CreateWarehouse(ctx, w.Name, catalog.WarehouseSettings{Location: w.Location, Roots: w.Roots, StorageRole: w.StorageRole})
 }
 
-func updateWarehouse(ctx context.Context, r *request, body strict[warehouse]) (reply, error) {
-	return noContent, r.call.UpdateWarehouse(ctx, r.param("warehouse"), body.value.settings())
+type updateWarehouseRequest struct {
+	// Name is ignored, so that an entry of the listing can be sent back.
+	Name        string    `json:"name"`
+	Location    string    `json:"location"`
+	Roots       *[]string `json:"allowed-roots"`
+	StorageRole *string   `json:"storage-role"`
+}
+
+func updateWarehouse(ctx context.Context, r *request, body strict[updateWarehouseRequest]) (reply, error) {
+	w := body.value
+	return noContent, r.call.UpdateWarehouse(ctx, r.param("warehouse"), catalog.WarehouseUpdate{Location: w.Location, Roots: w.Roots, StorageRole: w.StorageRole})
 }
 
 func deleteWarehouse(ctx context.Context, r *request) (reply, error) {
