@@ -114,7 +114,8 @@ func (p properties) values() map[string]string {
 }
 
 // strict is an object whose unknown members are refused, because ignoring a misspelt
-// one would widen a grant or keep a member. Its value is nil if it is absent.
+// one would widen a grant, keep a member, or make a dry run real.
+// Its value is nil if it is absent.
 type strict[T any] struct{ value *T }
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.

@@ -44,7 +44,8 @@ type importRequest struct {
 	DryRun      bool           `json:"dry-run"`
 }
 
-func importPointer(ctx context.Context, r *request, body importRequest) (reply, error) {
+func importPointer(ctx context.Context, r *request, sent strict[importRequest]) (reply, error) {
+	body := sent.value
 	if body.Kind != journal.Table && body.Kind != journal.View {
 		return reply{}, badRequest("Invalid kind %.40q: it must be table or view", body.Kind)
 	}

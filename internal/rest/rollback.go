@@ -13,7 +13,8 @@ type rollbackRequest struct {
 	DryRun          bool   `json:"dry-run"`
 }
 
-func rollBackTable(ctx context.Context, r *request, body rollbackRequest) (reply, error) {
+func rollBackTable(ctx context.Context, r *request, sent strict[rollbackRequest]) (reply, error) {
+	body := sent.value
 	if body.To == nil {
 		return reply{}, badRequest(`Invalid request: a rollback needs "to-version"`)
 	}

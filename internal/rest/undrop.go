@@ -32,7 +32,8 @@ type undropRequest struct {
 	SkipFileCheck bool     `json:"skip-file-check"`
 }
 
-func undrop(ctx context.Context, r *request, body undropRequest) (reply, error) {
+func undrop(ctx context.Context, r *request, sent strict[undropRequest]) (reply, error) {
+	body := sent.value
 	if body.EntityID == "" {
 		return reply{}, badRequest(`Invalid request: an undrop needs "entity-id"`)
 	}
