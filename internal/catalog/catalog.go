@@ -13,6 +13,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/feed"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/rebase"
 	"github.com/serac-catalog/serac/internal/store"
 	"github.com/serac-catalog/serac/internal/uniform"
 )
@@ -63,6 +64,7 @@ type Catalog struct {
 	deltas   *uniform.Follower
 	turns    turns
 	appends  appendQueues
+	lists    *rebase.Lists
 	policies policyCache
 	// epoch is 0 until it has been read.
 	epoch atomic.Int64
@@ -82,7 +84,7 @@ func New(config Config) *Catalog {
 	return &Catalog{
 		config: config, policies: policyCache{turn: make(chan struct{}, 1)},
 		cache: newCache(cmp.Or(config.CacheBytes, defaultCacheBytes)), deltas: uniform.NewFollower(),
-		appends: appendQueues{waiting: map[appendQueue][]*appender{}},
+		appends: appendQueues{waiting: map[appendQueue][]*appender{}}, lists: rebase.NewLists(),
 	}
 }
 

@@ -94,7 +94,7 @@ func refuseRebase(conflict, why error) error {
 }
 
 func (c *Call) filesOf(p *pointer) rebase.Files {
-	return rebase.Files{Store: c.objects(), Within: p.uses}
+	return rebase.Files{Store: c.objects(), Within: p.uses, Lists: c.lists}
 }
 
 var errMovedOn = rebase.Obstacle{Reason: "the table has changed meanwhile"}

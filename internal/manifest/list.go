@@ -73,6 +73,14 @@ type List struct {
 	Manifests     []Listed
 }
 
+// Footprint is about what the list takes in memory.
+func (l List) Footprint() (size int) {
+	for i := range l.Manifests {
+		size += l.Manifests[i].weight()
+	}
+	return size
+}
+
 // ReadList refuses a list that has a field which Listed lacks, so that writing it again loses nothing.
 func ReadList(content []byte) (List, error) {
 	records, err := ocf.NewReader(bytes.NewReader(content))

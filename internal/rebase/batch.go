@@ -34,7 +34,7 @@ func (b *Batch) Add(ctx context.Context, p *Plain, location string) ([]byte, err
 	place := b.Next(p.Branch)
 	head, known := b.heads[p.Branch]
 	if !known {
-		list, err := b.files.listOf(ctx, place.Parent)
+		list, err := b.files.sharedList(ctx, place.Parent)
 		if err != nil {
 			return nil, err
 		}

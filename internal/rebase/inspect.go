@@ -7,14 +7,12 @@ package rebase
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/serac-catalog/serac/internal/manifest"
 	"github.com/serac-catalog/serac/internal/metadata"
-	"github.com/serac-catalog/serac/internal/objects"
 )
 
 const (
@@ -32,49 +30,6 @@ type Obstacle struct{ Reason string }
 func (o Obstacle) Error() string { return o.Reason }
 
 func obstacle(format string, args ...any) error { return Obstacle{fmt.Sprintf(format, args...)} }
-
-// Files reads a table's files.
-type Files struct {
-	Store objects.Store
-	// Within reports whether a location is the table's own.
-	Within func(objects.Location) bool
-}
-
-func (f Files) read(ctx context.Context, path string, limit int64) ([]byte, error) {
-	at, err := objects.ParseFile(path)
-	if err != nil || !f.Within(at) {
-		return nil, obstacle("%.300q is outside the table's locations", path)
-	}
-	content, err := f.Store.Get(ctx, at, limit)
-	if errors.Is(err, objects.ErrNotFound) || errors.Is(err, objects.ErrTooLarge) || errors.Is(err, objects.ErrUnusable) {
-		return nil, obstacle("%.300q is missing, or longer than %d bytes", path, limit)
-	}
-	return content, err
-}
-
-// listOf returns the manifest list of a snapshot, or an empty one for nil.
-func (f Files) listOf(ctx context.Context, s *metadata.Snapshot) (manifest.List, error) {
-	if s == nil {
-		return manifest.List{}, nil
-	}
-	content, err := f.read(ctx, s.ManifestList(), MaxBytes)
-	if err != nil {
-		return manifest.List{}, err
-	}
-	list, err := manifest.ReadList(content)
-	if errors.Is(err, manifest.ErrTooLarge) {
-		return list, obstacle("%.300q takes over %d bytes once unpacked", s.ManifestList(), manifest.MaxBytes)
-	}
-	if err != nil {
-		return list, obstacle("%.300q is damaged, or has a field that the catalog does not know", s.ManifestList())
-	}
-	for _, m := range list.Manifests {
-		if !m.Counted() || m.KeyMetadata != nil {
-			return list, obstacle("%.300q is encrypted, or listed without its counts", m.Path)
-		}
-	}
-	return list, nil
-}
 
 // Plain is an append whose files have been found to add data and do nothing else.
 type Plain struct {
@@ -94,8 +49,8 @@ func Inspect(ctx context.Context, files Files, base *metadata.Table, a *metadata
 	}
 	var before, after manifest.List
 	var both errgroup.Group
-	both.Go(func() (err error) { before, err = files.listOf(ctx, parent); return err })
-	both.Go(func() (err error) { after, err = files.listOf(ctx, &a.Snapshot); return err })
+	both.Go(func() (err error) { before, err = files.sharedList(ctx, parent); return err })
+	both.Go(func() (err error) { after, err = files.listOf(ctx, &a.Snapshot, manifest.ReadList); return err })
 	if err := both.Wait(); err != nil {
 		return nil, err
 	}
