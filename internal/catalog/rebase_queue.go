@@ -133,7 +133,7 @@ func (c *Call) serveAppends(queue appendQueue) {
 		for _, a := range taken {
 			if !slices.Contains(again, a) {
 				close(a.done)
-				c.config.Now() // a simulated clock lets each go on in order, instead of racing for the turn
+				c.config.Log.DebugContext(a.ctx, "rebase ended", "request_id", a.caller.RequestID, "batch", len(taken), "error", a.err)
 			}
 		}
 		if line.contested {

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"context"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"sync"
@@ -102,12 +103,24 @@ func (w *world) newInstance() *instance {
 	config.Jitter = in.jitter
 	// Requests that have waited for the policy together go on one by one, instead of racing.
 	config.Now = func() time.Time { time.Sleep(time.Nanosecond); return time.Now() }
+	config.Log = slog.New(staggering{slog.DiscardHandler})
 	in.catalog = catalog.New(config)
 	var err error
 	if in.handler, err = rest.New(rest.Config{Catalog: in.catalog}); err != nil {
 		panic(err) // only for an operation that was named
 	}
 	return in
+}
+
+// staggering spends an instant on each debug line. The catalog logs one for each appender that
+// it wakes, so those go on one by one too, instead of racing for their table's turn.
+type staggering struct{ slog.Handler }
+
+func (staggering) Enabled(_ context.Context, level slog.Level) bool {
+	if level == slog.LevelDebug {
+		time.Sleep(time.Nanosecond)
+	}
+	return false
 }
 
 func (in *instance) jitter(window time.Duration) time.Duration {
