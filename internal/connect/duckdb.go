@@ -16,6 +16,9 @@ func duckDB(t Target) (string, []string) {
 	} else {
 		notes = append(notes, t.filesNote())
 	}
+	if t.Storage.Local {
+		notes = append(notes, "DuckDB 1.5 cannot CREATE TABLE … AS SELECT in a folder: create the table, and then INSERT.")
+	}
 
 	login := "SECRET login"
 	switch t.Auth {
