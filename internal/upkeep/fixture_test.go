@@ -19,6 +19,7 @@ import (
 	"github.com/serac-catalog/serac/internal/store"
 	"github.com/serac-catalog/serac/internal/upkeep"
 	"github.com/serac-catalog/serac/internal/upkeep/purge"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 	"github.com/serac-catalog/serac/test/ministack"
 	"github.com/serac-catalog/serac/test/rig"
 )
@@ -126,7 +127,7 @@ type told struct {
 func (j told) Name() string { return j.name }
 
 func (j told) Enabled(policy map[string]string) (bool, error) {
-	return upkeep.SwitchedOn(policy, j.name)
+	return rules.SwitchedOn(policy, j.name)
 }
 
 func (j told) Run(ctx context.Context, table *catalog.Upkeep, options upkeep.Options) (upkeep.Result, error) {

@@ -6,15 +6,10 @@ package upkeep
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
 )
-
-// PolicyPrefix starts the properties that switch jobs on and tune them.
-const PolicyPrefix = "serac.maintenance."
 
 // Job is one kind of maintenance. It is safe to run twice, and to stop at any point.
 type Job interface {
@@ -49,16 +44,4 @@ type Result struct {
 	More bool
 	// NotBefore is when work falls due even if nothing more is committed.
 	NotBefore time.Time
-}
-
-// SwitchedOn reads the switch of a job, which is off until it is set.
-func SwitchedOn(policy map[string]string, job string) (bool, error) {
-	value, set := policy[PolicyPrefix+job]
-	switch {
-	case strings.EqualFold(value, "true"):
-		return true, nil
-	case !set || strings.EqualFold(value, "false"):
-		return false, nil
-	}
-	return false, fmt.Errorf("the property %s%s is %.40q: use true or false", PolicyPrefix, job, value)
 }

@@ -11,11 +11,12 @@ import (
 	"github.com/serac-catalog/serac/internal/agenda"
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/journal"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 const (
 	// IntervalProperty is the least time from one scheduled run of a table to the next.
-	IntervalProperty = PolicyPrefix + "interval-ms"
+	IntervalProperty = rules.Prefix + "interval-ms"
 	// defaultInterval lets a stream leave enough small files to be worth a run.
 	defaultInterval = 5 * time.Minute
 	maxInterval     = 365 * 24 * time.Hour

@@ -10,6 +10,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/upkeep"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 // ampleTime is a run in which a slice should fit. In a shorter one, it is no fault if none does.
@@ -23,9 +24,9 @@ func (Data) Name() string { return "compact" }
 
 // Enabled implements upkeep.Job.
 func (d Data) Enabled(policy map[string]string) (bool, error) {
-	on, err := upkeep.SwitchedOn(policy, d.Name())
+	on, err := rules.SwitchedOn(policy, d.Name())
 	if on {
-		_, err = readSettings(policy)
+		_, err = rules.ReadCompaction(policy)
 	}
 	return on && err == nil, err
 }
@@ -47,7 +48,7 @@ type dataRun struct {
 }
 
 func (r *dataRun) run(ctx context.Context) error {
-	s, err := readSettings(r.table.Policy)
+	s, err := rules.ReadCompaction(r.table.Policy)
 	if err != nil {
 		return err
 	}
@@ -60,18 +61,18 @@ func (r *dataRun) run(ctx context.Context) error {
 	if w.mapping, err = readNameMapping(h.layout); err != nil {
 		return err
 	}
-	if w.writer, err = newParquetWriter(h.layout, s.targetBytes); err != nil {
+	if w.writer, err = newParquetWriter(h.layout, s.TargetBytes); err != nil {
 		return err
 	}
 	live, err := r.index.files(ctx, w.files, h)
 	if err != nil {
 		return err
 	}
-	p := &planner{settings: s, head: h, census: takeCensus(live), locations: r.table.Locations(), left: &r.left}
+	p := &planner{Compaction: s, head: h, census: takeCensus(live), locations: r.table.Locations(), left: &r.left}
 	var planned []*slice
 	planned, r.result.NotBefore = p.plan(r.options.Now())
 	if r.options.Requested && len(planned) == 0 && !r.result.NotBefore.IsZero() {
-		r.result.Skipped = "the partitions with small files were written within " + upkeep.PolicyPrefix + "compact.quiet-ms"
+		r.result.Skipped = "the partitions with small files were written within " + rules.Prefix + "compact.Quiet-ms"
 	}
 	done, total := 0, 0
 	for _, next := range planned {
@@ -104,7 +105,7 @@ func (r *dataRun) execute(ctx context.Context, p *planner, w *rewriter, planned 
 		}
 		if err != nil && work.Err() != nil && ctx.Err() == nil {
 			if len(ready) == 0 && len(r.result.Counts) == 0 && time.Since(started) > ampleTime {
-				return fmt.Errorf("no slice was rewritten in time: lower %scompact.slice-bytes", upkeep.PolicyPrefix)
+				return fmt.Errorf("no slice was rewritten in time: lower %scompact.slice-bytes", rules.Prefix)
 			}
 			r.result.More = true
 			break
@@ -116,7 +117,7 @@ func (r *dataRun) execute(ctx context.Context, p *planner, w *rewriter, planned 
 			continue
 		}
 		ready, files, size = append(ready, s), files+int64(len(s.inputs)), size+totalSize(s.inputs)
-		if files >= maxBinFiles || !isSmall(size, p.sliceBytes) {
+		if files >= maxBinFiles || !rules.IsSmall(size, p.SliceBytes) {
 			if err := r.commit(ctx, w, p.census, ready); err != nil {
 				return err
 			}

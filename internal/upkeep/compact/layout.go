@@ -11,6 +11,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/serac-catalog/serac/internal/metadata"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 const mainBranch = "main"
@@ -32,11 +33,8 @@ type layout struct {
 
 // readLayout refuses a table that neither job can rewrite.
 func readLayout(table *metadata.Table) (*layout, error) {
-	switch {
-	case table.Encrypted():
-		return nil, unfit("the table is encrypted")
-	case table.FormatVersion() > 2:
-		return nil, unfitf("the table has format version %d, whose row lineage a rewrite would not keep", table.FormatVersion())
+	if why := rules.WhyNotRewrite(table); why != "" {
+		return nil, unfit(why)
 	}
 	l := &layout{}
 	decoder := json.NewDecoder(strings.NewReader(string(table.RefsOnlyJSON())))

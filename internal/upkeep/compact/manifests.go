@@ -8,6 +8,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/upkeep"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 // maxMergeBins bounds one run, which then asks for the next.
@@ -21,7 +22,7 @@ func (Manifests) Name() string { return "manifests" }
 
 // Enabled implements upkeep.Job.
 func (m Manifests) Enabled(policy map[string]string) (bool, error) {
-	on, err := upkeep.SwitchedOn(policy, m.Name())
+	on, err := rules.SwitchedOn(policy, m.Name())
 	if on {
 		_, err = minManifests(policy)
 	}
@@ -85,7 +86,7 @@ func hasLiveFiles(m iceberg.ManifestFile) bool { return m.AddedDataFiles()+m.Exi
 
 func planMerges(h *head, least int64) (merges []recipe) {
 	target := manifestTarget(h.layout)
-	small := slices.DeleteFunc(slices.Clone(h.manifests), func(m iceberg.ManifestFile) bool { return !isSmall(m.Length(), target) })
+	small := slices.DeleteFunc(slices.Clone(h.manifests), func(m iceberg.ManifestFile) bool { return !rules.IsSmall(m.Length(), target) })
 	for _, shelved := range shelve(small) {
 		if int64(len(shelved)) < least {
 			continue

@@ -8,9 +8,6 @@ import (
 // maxBinFiles bounds the time of one bin, which for tiny files is that of their reads.
 const maxBinFiles = 2000
 
-// isSmall is Iceberg's rule for a file that is worth merging.
-func isSmall(size, target int64) bool { return size < target-target/4 }
-
 // withoutGiants leaves out items that dwarf all the smaller ones together. A stream would
 // otherwise have its one big file copied again for every few rows.
 func withoutGiants[T any](items []T, size func(T) int64, target int64) []T {

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 // maxEqualityDeletes bounds the keys that a slice holds in memory.
@@ -52,7 +53,7 @@ func (l *leftAlone) String() string {
 
 // planner chooses the slices of one head.
 type planner struct {
-	settings
+	rules.Compaction
 	head      *head
 	census    *census
 	locations []objects.Location
@@ -64,16 +65,16 @@ func (p *planner) plan(now time.Time) (planned []*slice, next time.Time) {
 	written := p.lastWrites()
 	byKey := func(a, b *partition) int { return cmp.Compare(a.key, b.key) }
 	for _, part := range slices.SortedFunc(maps.Keys(p.census.data), byKey) {
-		small := slices.DeleteFunc(slices.Clone(p.census.data[part]), func(f *file) bool { return !isSmall(f.size, p.targetBytes) })
+		small := slices.DeleteFunc(slices.Clone(p.census.data[part]), func(f *file) bool { return !rules.IsSmall(f.size, p.TargetBytes) })
 		if len(small) == 0 {
 			continue
 		}
 		deletes := p.census.deletesOf(small)
 		count := int64(len(small) + len(deletes))
-		if count < p.minFiles {
+		if count < p.MinFiles {
 			continue
 		}
-		if quietAt := written[part].Add(p.quiet); p.quiet > 0 && quietAt.After(now) && count < p.busyFiles {
+		if quietAt := written[part].Add(p.Quiet); p.Quiet > 0 && quietAt.After(now) && count < p.BusyFiles {
 			if next.IsZero() || quietAt.Before(next) {
 				next = quietAt
 			}
@@ -81,9 +82,9 @@ func (p *planner) plan(now time.Time) (planned []*slice, next time.Time) {
 		}
 		small = p.readable(small, deletes)
 		if len(deletes) == 0 {
-			small = withoutGiants(small, fileSize, p.targetBytes)
+			small = withoutGiants(small, fileSize, p.TargetBytes)
 		}
-		for _, bin := range pack(small, fileSize, p.targetBytes) {
+		for _, bin := range pack(small, fileSize, p.TargetBytes) {
 			if s := (&slice{inputs: bin, deletes: p.census.deletesOf(bin), sequence: p.head.snapshot.SequenceNumber}); s.gains() {
 				planned = append(planned, s)
 			}
@@ -166,7 +167,7 @@ func (p *planner) flaw(f *file) string {
 		return fmt.Sprintf("%q is outside the table's locations", f.path)
 	case len(p.census.byPath[f.path]) > 1:
 		return fmt.Sprintf("%q is in the table more than once", f.path)
-	case f.size > p.sliceBytes:
+	case f.size > p.SliceBytes:
 		return fmt.Sprintf("%q is larger than a slice", f.path)
 	case f.content == iceberg.EntryContentEqDeletes:
 		if _, err := keyColumns(p.head.schema, f.equalityIDs); err != nil {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
+
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 // maxRowGroupBytes is half of Iceberg's default, as a row group is held beside the whole output.
@@ -13,8 +15,8 @@ const maxRowGroupBytes = 64 << 20
 
 // writeProperties returns those of the stand-in, whose schema is inFile.
 func writeProperties(l *layout, inFile *iceberg.Schema) (map[string]string, error) {
-	if format, set := l.Properties["write.format.default"]; set && !strings.EqualFold(format, "parquet") {
-		return nil, unfitf("the table's write.format.default is %.40q, and only Parquet is written", format)
+	if why := rules.WhyNotEncode(l.Properties); why != "" {
+		return nil, unfit(why)
 	}
 	// Version 1 pages are Java's default, and what every engine reads.
 	properties := map[string]string{"write.parquet.page-version": "1", "write.parquet.compression-codec": "zstd"}
@@ -23,12 +25,7 @@ func writeProperties(l *layout, inFile *iceberg.Schema) (map[string]string, erro
 			properties[name] = value
 		}
 	}
-	switch codec := strings.ToLower(properties["write.parquet.compression-codec"]); codec {
-	case "zstd", "gzip", "snappy", "brotli", "uncompressed":
-		properties["write.parquet.compression-codec"] = codec
-	default:
-		return nil, unfitf("the table's write.parquet.compression-codec is %.40q, which is not written", codec)
-	}
+	properties["write.parquet.compression-codec"] = strings.ToLower(properties["write.parquet.compression-codec"])
 	const rowGroup = "write.parquet.row-group-size-bytes"
 	if size, err := strconv.ParseInt(properties[rowGroup], 10, 64); err != nil || size > maxRowGroupBytes {
 		properties[rowGroup] = strconv.Itoa(maxRowGroupBytes)

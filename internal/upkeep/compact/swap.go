@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
+
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 // swap is the snapshot that puts slices' outputs in the place of their inputs.
@@ -123,7 +125,7 @@ func shelve(manifests []iceberg.ManifestFile) (shelves [][]iceberg.ManifestFile)
 // manifestTarget falls back on the default for a value that Java would not take either.
 func manifestTarget(l *layout) int64 {
 	const most = 64 << 20 // A manifest is written in memory.
-	target, err := number(l.Properties, "commit.manifest.target-size-bytes", icebergManifestBytes, 1, 1<<63-1)
+	target, err := rules.Number(l.Properties, "commit.manifest.target-size-bytes", icebergManifestBytes, 1, 1<<63-1)
 	if err != nil {
 		return icebergManifestBytes
 	}

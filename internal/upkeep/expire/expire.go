@@ -17,6 +17,7 @@ import (
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/upkeep"
 	"github.com/serac-catalog/serac/internal/upkeep/reach"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 const (
@@ -34,7 +35,7 @@ type Job struct{}
 func (Job) Name() string { return name }
 
 // Enabled implements upkeep.Job.
-func (Job) Enabled(policy map[string]string) (bool, error) { return upkeep.SwitchedOn(policy, name) }
+func (Job) Enabled(policy map[string]string) (bool, error) { return rules.SwitchedOn(policy, name) }
 
 // Run implements upkeep.Job.
 func (Job) Run(ctx context.Context, table *catalog.Upkeep, options upkeep.Options) (upkeep.Result, error) {
@@ -69,7 +70,7 @@ func (Job) Run(ctx context.Context, table *catalog.Upkeep, options upkeep.Option
 
 type run struct {
 	upkeep.Options
-	rules
+	settings
 	table   *catalog.Upkeep
 	backlog backlog
 	saved   checkpoint
@@ -94,7 +95,7 @@ func (r *run) forgetIfRewound(ctx context.Context) error {
 
 // expire commits the removal of snapshots and refs, and moves their roots to the backlog.
 func (r *run) expire(ctx context.Context) (err error) {
-	if r.rules, err = readRules(r.table.Policy); err != nil {
+	if r.settings, err = readSettings(r.table.Policy); err != nil {
 		return err
 	}
 	if err = r.forgetIfRewound(ctx); err != nil {
@@ -102,8 +103,8 @@ func (r *run) expire(ctx context.Context) (err error) {
 	}
 	now, before := r.Now(), r.table.Table
 	r.backlog.settle(reach.RootsOf(before), now)
-	p := r.choose(before, now)
-	if r.result.NotBefore = p.next; !p.next.IsZero() && p.next.Before(now.Add(idlePause)) {
+	p := r.Choose(before, now)
+	if r.result.NotBefore = p.Next; !p.Next.IsZero() && p.Next.Before(now.Add(idlePause)) {
 		r.result.NotBefore = now.Add(idlePause)
 	}
 	earlier := r.backlog.Intended
@@ -128,10 +129,10 @@ func (r *run) expire(ctx context.Context) (err error) {
 }
 
 // intend adds to the backlog as much of a plan as fits, oldest snapshots first, and returns its commit and effect.
-func (r *run) intend(p plan, now time.Time) (*metadata.Commit, *metadata.Table, error) {
+func (r *run) intend(p rules.Expiry, now time.Time) (*metadata.Commit, *metadata.Table, error) {
 	before := r.table.Table
-	for r.full = false; len(p.snapshots)+len(p.refs) > 0; p.snapshots, r.full = p.snapshots[:len(p.snapshots)/2], true {
-		commit, err := p.commit(before)
+	for r.full = false; len(p.Snapshots)+len(p.Refs) > 0; p.Snapshots, r.full = p.Snapshots[:len(p.Snapshots)/2], true {
+		commit, err := removal(p, before)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -140,7 +141,7 @@ func (r *run) intend(p plan, now time.Time) (*metadata.Commit, *metadata.Table, 
 			return nil, nil, err
 		}
 		next := r.backlog.intending(reach.RootsOf(before).Without(reach.RootsOf(after)), now)
-		if c, err := next.pack(); err != nil || len(c.Packed) <= maxPackedBytes || len(p.snapshots) == 0 || r.DryRun {
+		if c, err := next.pack(); err != nil || len(c.Packed) <= maxPackedBytes || len(p.Snapshots) == 0 || r.DryRun {
 			r.backlog = next
 			return commit, after, err
 		}

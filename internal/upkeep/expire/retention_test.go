@@ -9,6 +9,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/upkeep/reach"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 	"github.com/serac-catalog/serac/test/rig"
 )
 
@@ -36,7 +37,7 @@ func TestRetentionFollowsJava(t *testing.T) {
 		refs, want string
 		nextMS     int64
 	}{
-		"five days by default":                {nil, "", "[1 2 3 4 5 6 7 8] [main]", 1001 + defaultSnapshotAge.Milliseconds()},
+		"five days by default":                {nil, "", "[1 2 3 4 5 6 7 8] [main]", 1001 + rules.DefaultSnapshotAge.Milliseconds()},
 		"an age that is just reached keeps":   {policy{age: "6000"}, "", "[4 5 6 7 8] [main]", 10_001},
 		"main always keeps its head":          {policy{age: "0", refAge: "0"}, "", "[5] [main]", 0},
 		"a number keeps old ones":             {policy{age: "0", least: "3"}, "", "[3 4 5] [main]", 0},
@@ -53,11 +54,11 @@ func TestRetentionFollowsJava(t *testing.T) {
 		"a ref can expire without a snapshot": {policy{least: "9", age: "9223372036854775807", refAge: "1"}, tag, "[1 2 3 4 5 6 7 8] [main]", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r, err := readRules(c.policy)
+			r, err := readSettings(c.policy)
 			rig.Must(t, err)
 			before := forked(t, "null", c.refs)
-			p := r.choose(before, now)
-			commit, err := p.commit(before)
+			p := r.Choose(before, now)
+			commit, err := removal(p, before)
 			rig.Must(t, err)
 			after, err := commit.Apply(before, metadata.Change{Now: now, BaseLocation: "/t/1.metadata.json"})
 			rig.Must(t, err)
@@ -68,17 +69,19 @@ func TestRetentionFollowsJava(t *testing.T) {
 			if got := fmt.Sprint(ids, after.RefNames()); got != c.want {
 				t.Errorf("kept %s, want %s", got, c.want)
 			}
-			if p.next.IsZero() != (c.nextMS == 0) || c.nextMS != 0 && p.next.UnixMilli() != c.nextMS {
-				t.Errorf("the next expiry is at %d, want %d", p.next.UnixMilli(), c.nextMS)
+			if p.Next.IsZero() != (c.nextMS == 0) || c.nextMS != 0 && p.Next.UnixMilli() != c.nextMS {
+				t.Errorf("the next expiry is at %d, want %d", p.Next.UnixMilli(), c.nextMS)
 			}
 		})
 	}
 }
 
 func TestParentsInACircleEnd(t *testing.T) {
-	p := rules{minSnapshots: 1 << 62}.choose(forked(t, "5", ""), time.UnixMilli(10_000))
-	if !slices.Equal(p.snapshots, []int64{6, 7, 8}) {
-		t.Errorf("expired %v", p.snapshots)
+	r, err := rules.ReadRetention(map[string]string{"history.expire.min-snapshots-to-keep": fmt.Sprint(int64(1) << 62), "history.expire.max-snapshot-age-ms": "0"})
+	rig.Must(t, err)
+	p := r.Choose(forked(t, "5", ""), time.UnixMilli(10_000))
+	if !slices.Equal(p.Snapshots, []int64{6, 7, 8}) {
+		t.Errorf("expired %v", p.Snapshots)
 	}
 }
 
@@ -87,7 +90,7 @@ func TestABadSettingIsNamed(t *testing.T) {
 		"history.expire.min-snapshots-to-keep": "0", "history.expire.max-snapshot-age-ms": "-1",
 		"history.expire.max-ref-age-ms": "5d", "serac.maintenance.expire.grace-ms": "",
 	} {
-		if _, err := readRules(map[string]string{name: value}); err == nil || !strings.Contains(err.Error(), name) {
+		if _, err := readSettings(map[string]string{name: value}); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s=%s: %v", name, value, err)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/serac-catalog/serac/internal/upkeep"
 	"github.com/serac-catalog/serac/internal/upkeep/expire"
 	"github.com/serac-catalog/serac/internal/upkeep/reach"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 const (
@@ -37,7 +38,7 @@ type Job struct{}
 func (Job) Name() string { return name }
 
 // Enabled implements upkeep.Job.
-func (Job) Enabled(policy map[string]string) (bool, error) { return upkeep.SwitchedOn(policy, name) }
+func (Job) Enabled(policy map[string]string) (bool, error) { return rules.SwitchedOn(policy, name) }
 
 // checkpoint is the last run that came to its end. One that did not needs none: what it deleted is gone.
 type checkpoint struct {
@@ -54,8 +55,8 @@ type run struct {
 func (Job) Run(ctx context.Context, table *catalog.Upkeep, options upkeep.Options) (upkeep.Result, error) {
 	r := &run{Options: options, table: table}
 	var errs [2]error
-	r.age, errs[0] = reach.Span(table.Policy, upkeep.PolicyPrefix+name+".min-age-ms", defaultAge, leastAge)
-	r.interval, errs[1] = reach.Span(table.Policy, upkeep.PolicyPrefix+name+".interval-ms", defaultInterval, time.Minute)
+	r.age, errs[0] = reach.Span(table.Policy, rules.Prefix+name+".min-age-ms", defaultAge, leastAge)
+	r.interval, errs[1] = reach.Span(table.Policy, rules.Prefix+name+".interval-ms", defaultInterval, time.Minute)
 	if err := errors.Join(errs[:]...); err != nil {
 		return upkeep.Result{}, err
 	}

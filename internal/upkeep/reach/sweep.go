@@ -3,14 +3,13 @@ package reach
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/upkeep"
+	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 // reserve is for the deletions under way and a checkpoint. A deletion that is cut off keeps the lease up.
@@ -21,8 +20,8 @@ var ErrOutOfTime = errors.New("the run's time was up before it could finish")
 
 // WhyNot says why a table's files cannot be swept, or "" if they can.
 func WhyNot(ctx context.Context, table *catalog.Upkeep) (string, error) {
-	if table.Table.Encrypted() {
-		return "the table is encrypted, so its manifests cannot be read", nil
+	if why := rules.WhyNotWalk(table.Table); why != "" {
+		return why, nil
 	}
 	return table.WhyKeepFiles(ctx)
 }
@@ -68,22 +67,9 @@ func Conclude(result upkeep.Result, err error, settled int64, options upkeep.Opt
 	return result, nil
 }
 
-// Setting reads a whole number of at least least from a policy.
-func Setting(policy map[string]string, name string, usual, least int64) (int64, error) {
-	text, set := policy[name]
-	if !set {
-		return usual, nil
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < least {
-		return 0, fmt.Errorf("the property %s is %.40q: use a whole number of at least %d", name, text, least)
-	}
-	return n, nil
-}
-
-// Span is Setting for milliseconds. Java's "for ever", the largest long, becomes 292 years.
+// Span reads a property that holds milliseconds. Java's "for ever", the largest long, becomes 292 years.
 func Span(policy map[string]string, name string, usual, least time.Duration) (time.Duration, error) {
-	ms, err := Setting(policy, name, usual.Milliseconds(), least.Milliseconds())
+	ms, err := rules.Number(policy, name, usual.Milliseconds(), least.Milliseconds(), math.MaxInt64)
 	return Milliseconds(ms), err
 }
 
