@@ -789,6 +789,19 @@ Resources:
                 type: aws_proxy
                 httpMethod: POST
                 uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ReadPointersFunction.Arn}/invocations
+          /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/diff:
+            get:
+              operationId: compareTableVersions
+              security: [{sigv4: []}]
+              responses: {}
+              x-amazon-apigateway-integration:
+                type: aws_proxy
+                httpMethod: POST
+                responseTransferMode: !If [Streams, STREAM, BUFFERED]
+                uri: !If
+                  - Streams
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${ReadMaintenanceFunction.Arn}/response-streaming-invocations
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ReadMaintenanceFunction.Arn}/invocations
           /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/history:
             get:
               operationId: listTableHistory
@@ -1621,6 +1634,18 @@ Resources:
                 type: aws_proxy
                 httpMethod: POST
                 uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ReadPointersFunction.Arn}/invocations
+          /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/diff:
+            get:
+              operationId: compareTableVersions
+              responses: {}
+              x-amazon-apigateway-integration:
+                type: aws_proxy
+                httpMethod: POST
+                responseTransferMode: !If [Streams, STREAM, BUFFERED]
+                uri: !If
+                  - Streams
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${ReadMaintenanceFunction.Arn}/response-streaming-invocations
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ReadMaintenanceFunction.Arn}/invocations
           /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/history:
             get:
               operationId: listTableHistory
@@ -7016,6 +7041,7 @@ Resources:
   # GET /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/maintenance
   # GET /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/maintenance/runs
   # GET /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/maintenance/requests/{request}
+  # GET /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/diff
   ReadMaintenanceFunction:
     Type: AWS::Serverless::Function
     Metadata:

@@ -280,6 +280,20 @@ paths:
       responses:
         200: {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/History'}}}}
         default: {$ref: '#/components/responses/Error'}
+  /management/v1/{prefix}/namespaces/{namespace}/tables/{table}/diff:
+    parameters:
+      - $ref: '#/components/parameters/prefix'
+      - $ref: '#/components/parameters/namespace'
+      - $ref: '#/components/parameters/table'
+    get:
+      operationId: compareTableVersions
+      summary: Says what changed between two versions of a table. Needs describe on it, and read for what its metadata no longer holds.
+      parameters:
+        - {name: from, in: query, description: The one before `to` by default. 0 is before the table existed., schema: {type: integer, format: int64, minimum: 0}}
+        - {name: to, in: query, description: The latest by default., schema: {type: integer, format: int64, minimum: 1}}
+      responses:
+        200: {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Difference'}}}}
+        default: {$ref: '#/components/responses/Error'}
   /management/v1/{prefix}/dropped:
     parameters:
       - $ref: '#/components/parameters/prefix'
@@ -359,7 +373,7 @@ paths:
       - $ref: '#/components/parameters/table'
     get:
       operationId: loadMaintenance
-      summary: Reads a table's effective maintenance policy, and where its schedule stands. Needs describe on it.
+      summary: Reads a table's effective maintenance policy, where its schedule stands, and its health. Needs describe on it.
       responses:
         200: {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Maintenance'}}}}
         default: {$ref: '#/components/responses/Error'}
@@ -758,7 +772,7 @@ components:
         unchecked-files: {type: integer, description: Files that are encrypted or outside the table's locations.}
     Maintenance:
       type: object
-      required: [policy, paused, running, troubles]
+      required: [policy, paused, running, troubles, health]
       properties:
         policy: {description: The table's maintenance properties with those that it inherits., type: object, additionalProperties: {type: string}}
         paused: {description: Whether a restore has paused maintenance., type: boolean}
@@ -776,6 +790,36 @@ components:
               error: {type: string}
               failures: {description: In a row., type: integer}
               retry-at: {type: string, format: date-time}
+        health:
+          description: Judged from the metadata and the policy alone. Later releases may add checks.
+          type: array
+          items:
+            type: object
+            required: [check, status, text, job, enabled]
+            properties:
+              check: {description: 'Such as small-files, delete-files or old-snapshots.', type: string}
+              status: {enum: [ok, attention, unknown]}
+              text: {type: string}
+              job: {description: The one that helps., enum: [compact, manifests, expire, orphans]}
+              enabled: {description: Whether the policy has the job on., type: boolean}
+              obstacle: {description: Why the job could not help., type: string}
+    Difference:
+      type: object
+      required: [from, to, complete, changes]
+      properties:
+        from: {type: integer, format: int64}
+        to: {type: integer, format: int64}
+        complete: {description: False if a change may be missing or lack its detail., type: boolean}
+        note: {description: Why it is not complete., type: string}
+        changes:
+          type: array
+          items:
+            type: object
+            required: [area, sign, text]
+            properties:
+              area: {enum: [table, name, format, location, schema, partitioning, sorting, data, refs, properties, statistics, encryption, access, maintenance]}
+              sign: {enum: ['+', '-', '~']}
+              text: {description: A sentence for people. Its wording can change., type: string}
     MaintenanceRuns:
       type: object
       required: [runs, next-page-token]

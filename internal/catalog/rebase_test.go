@@ -228,6 +228,9 @@ func appendersShareASwap(t *testing.T) {
 		s := record.Commit.Snapshots[0]
 		same(t, []any{record.Principal, record.MetadataLocation, *record.Commit.Refs[0].To}, []any{principals[(s.ID-3)%2], records[0].MetadataLocation, s.ID})
 		same(t, record.OldMetadataLocation == record.MetadataLocation, i > 0)
+		if got := compared(b.Client, fmt.Sprint("to=", record.Version)); !strings.HasPrefix(got, "Append on main") || strings.Contains(got, "\n") || !strings.HasSuffix(got, fmt.Sprintf("(snapshot %d)", s.ID)) {
+			t.Errorf("version %d shows more or less than its own snapshot: %s", record.Version, got)
+		}
 	}
 	b.As(rig.Colleague).With("Idempotency-Key", "01890a5d-ac96-774b-bcce-b302099a8051").Post(table, b.write(20).Commit).Fails(400, "BadRequestException", "already used")
 	b.RollBack("db", "t", 5, nil).Fails(400, "BadRequestException", "shares a metadata file with those up to version 9.")

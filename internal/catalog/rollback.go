@@ -117,7 +117,7 @@ func (ch *change) rollBack(ctx context.Context, p *pointer, current *metadata.Ta
 // stateAt returns the metadata that a table had at a version.
 func (c *Call) stateAt(ctx context.Context, p *pointer, version int64) (*metadata.Table, error) {
 	if version < 1 || version > p.Version {
-		return nil, refuse(Invalid, "%s has no version %d: its versions are 1 to %d", p.ident(), version, p.Version)
+		return nil, refuseVersion(p, version)
 	}
 	location, err := c.locationAt(ctx, p, version)
 	if err != nil {
@@ -137,25 +137,20 @@ func (c *Call) stateAt(ctx context.Context, p *pointer, version int64) (*metadat
 	return d.(*metadata.Table), nil
 }
 
-// locationAt asks the version's own record or, if that has expired, its successor's.
+// locationAt refuses a version that has no metadata file of its own.
 func (c *Call) locationAt(ctx context.Context, p *pointer, version int64) (string, error) {
 	if version == p.Version {
 		return p.MetadataLocation, nil
 	}
-	r := journal.Record{Warehouse: c.warehouse.Name, Entity: p.ID, Version: version}
-	next := r
-	next.Version++
-	if _, err := c.read(ctx, next.Key(), &next); err != nil {
+	next, err := c.recordAt(ctx, p, version+1)
+	if err != nil {
 		return "", err
 	}
 	if sharesFile(next) {
 		return "", c.refuseSharedVersion(ctx, p, version)
 	}
-	if item, err := c.read(ctx, r.Key(), &r); item != nil || err != nil {
-		return r.MetadataLocation, err
-	}
-	if next.OldMetadataLocation != "" {
-		return next.OldMetadataLocation, nil
+	if location, err := c.recordedLocation(ctx, p, version); location != "" || err != nil {
+		return location, err
 	}
 	return "", refuse(Invalid, "Version %d of %s is older than the journal's retention", version, p.ident())
 }
@@ -189,8 +184,8 @@ func sharesFile(r journal.Record) bool {
 
 func (c *Call) refuseSharedVersion(ctx context.Context, p *pointer, version int64) error {
 	for last := version + 1; ; last++ {
-		next := journal.Record{Warehouse: c.warehouse.Name, Entity: p.ID, Version: last + 1}
-		if _, err := c.read(ctx, next.Key(), &next); err != nil {
+		next, err := c.recordAt(ctx, p, last+1)
+		if err != nil {
 			return err
 		}
 		if !sharesFile(next) {

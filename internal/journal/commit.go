@@ -80,27 +80,35 @@ func Summarize(before, after *metadata.Table) *Commit {
 		c.Refs = append(c.Refs, RefMove{Name: c.bound(ref.Name), Type: ref.Type, From: ref.From, To: ref.To})
 	}
 	for _, s := range d.Added[max(0, len(d.Added)-maxListed):] {
-		count := func(key string) int64 {
-			n, err := strconv.ParseInt(s.Summary[key], 10, 64)
-			if err != nil {
-				return 0 // writers leave out a count that is zero
-			}
-			return max(n, 0)
-		}
-		c.Snapshots = append(c.Snapshots, Snapshot{
-			ID:                 s.ID,
-			Parent:             s.Parent,
-			Operation:          c.bound(s.Summary["operation"]),
-			List:               listDigest(cmp.Or(s.Summary[metadata.RebasedFrom], s.ManifestList)),
-			AddedRecords:       count("added-records"),
-			DeletedRecords:     count("deleted-records"),
-			AddedDataFiles:     count("added-data-files"),
-			DeletedDataFiles:   count("deleted-data-files"),
-			AddedDeleteFiles:   count("added-delete-files"),
-			RemovedDeleteFiles: count("removed-delete-files"),
-		})
+		added := SnapshotOf(s.ID, s.Parent, s.Summary)
+		added.Operation, added.List = c.bound(added.Operation), listDigest(cmp.Or(s.Summary[metadata.RebasedFrom], s.ManifestList))
+		c.Snapshots = append(c.Snapshots, added)
 	}
 	return c
+}
+
+// SnapshotOf reads a snapshot's operation and counts from its summary.
+func SnapshotOf(id int64, parent *int64, summary map[string]string) Snapshot {
+	return Snapshot{
+		ID:                 id,
+		Parent:             parent,
+		Operation:          summary["operation"],
+		AddedRecords:       Count(summary, "added-records"),
+		DeletedRecords:     Count(summary, "deleted-records"),
+		AddedDataFiles:     Count(summary, "added-data-files"),
+		DeletedDataFiles:   Count(summary, "deleted-data-files"),
+		AddedDeleteFiles:   Count(summary, "added-delete-files"),
+		RemovedDeleteFiles: Count(summary, "removed-delete-files"),
+	}
+}
+
+// Count reads what a snapshot added or removed. Writers leave out a count that is zero.
+func Count(summary map[string]string, key string) int64 {
+	n, err := strconv.ParseInt(summary[key], 10, 64)
+	if err != nil {
+		return 0
+	}
+	return max(n, 0)
 }
 
 func listDigest(location string) string {

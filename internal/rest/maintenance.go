@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/event"
+	"github.com/serac-catalog/serac/internal/health"
 	"github.com/serac-catalog/serac/internal/journal"
 )
 
@@ -54,14 +55,15 @@ func listMaintenanceRuns(ctx context.Context, r *request) (reply, error) {
 	}{convert(page.Entries, func(run journal.Run) *event.Run { return event.RunFrom(&run) }), pageToken(page.Next)})
 }
 
-// Maintenance is a table's effective policy, and where its schedule stands.
+// Maintenance is a table's effective policy, where its schedule stands, and its health.
 type Maintenance struct {
 	Policy  map[string]string `json:"policy"`
 	Paused  bool              `json:"paused"`
 	Running bool              `json:"running"`
 	NextRun time.Time         `json:"next-run-at,omitzero"`
 	// Troubles are the jobs whose last run failed or skipped the table.
-	Troubles []Trouble `json:"troubles"`
+	Troubles []Trouble        `json:"troubles"`
+	Health   []health.Finding `json:"health"`
 }
 
 // Trouble is agenda.Trouble in public form.
@@ -78,13 +80,11 @@ func loadMaintenance(ctx context.Context, r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	m := Maintenance{Running: task.Holder != "", NextRun: timeOf(task.DueMS)}
-	if m.Policy, err = r.call.Policy(ctx, r.table()); err != nil {
+	checkup, err := r.call.CheckHealth(ctx, r.table())
+	if err != nil {
 		return reply{}, err
 	}
-	if m.Paused, err = r.call.MaintenancePaused(ctx); err != nil {
-		return reply{}, err
-	}
+	m := Maintenance{Policy: checkup.Policy, Paused: checkup.Paused, Health: checkup.Findings, Running: task.Holder != "", NextRun: timeOf(task.DueMS)}
 	for _, job := range slices.Sorted(maps.Keys(task.Troubles)) {
 		t := task.Troubles[job]
 		m.Troubles = append(m.Troubles, Trouble{job, t.Skipped, t.Error, t.Failures, timeOf(t.RetryMS)})

@@ -72,6 +72,7 @@ func managementGroups() []Function {
 			{"loadMaintenance", http.MethodGet, maintenancePath, GetItems | ReadFiles, loadMaintenance},
 			{"listMaintenanceRuns", http.MethodGet, maintenancePath + "/runs", lists, listMaintenanceRuns},
 			{"loadMaintenanceRequest", http.MethodGet, maintenancePath + "/requests/{request}", GetItems, loadMaintenanceRequest},
+			{"compareTableVersions", http.MethodGet, managedTablePath + "/diff", lists | ReadFiles, compareTableVersions},
 		}},
 		{Name: "requestMaintenance", Endpoints: []Endpoint{
 			{"requestMaintenance", http.MethodPost, maintenancePath + "/requests", changes | DeleteItems, withBody(requestMaintenance)},

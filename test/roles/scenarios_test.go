@@ -17,6 +17,10 @@ var scenarios = map[string]func(s scene){
 	"listTableHistory":      func(s scene) { s.Get("/management/v1/default/" + s.table + "/history").Is(200) },
 	"relay":                 func(s scene) { s.awaitCall("RelayFunction", "events:PutEvents") },
 
+	"compareTableVersions": func(s scene) {
+		s.Post(s.table, rig.Updates(rig.SetProperty("k", "v"))).Is(200)
+		s.Get(rig.Management + s.table + "/diff").Is(200)
+	},
 	"listNamespaces": func(s scene) {
 		s.Get("namespaces").Is(200)
 		s.Get("namespaces?parent=" + s.name).Is(200)

@@ -1,0 +1,165 @@
+package diff
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/serac-catalog/serac/internal/journal"
+	"github.com/serac-catalog/serac/internal/metadata"
+	"github.com/serac-catalog/serac/internal/phrase"
+)
+
+const (
+	// maxAdded snapshots get a sentence each, the newest. One more sums up the rest.
+	maxAdded = 20
+	// maxRemoved is lower, since there is less to say about each.
+	maxRemoved = 3
+)
+
+// step is a snapshot that was added.
+type step struct {
+	journal.Snapshot
+	branch                   string
+	addedBytes, removedBytes int64
+}
+
+// snapshots returns those of the version itself, in file order, and the parents of the Later ones.
+func (s State) snapshots() (own []metadata.Snapshot, later map[int64]*int64) {
+	if s.Table == nil {
+		return nil, nil
+	}
+	later = map[int64]*int64{}
+	for _, id := range s.Later {
+		later[id] = nil
+	}
+	for _, snapshot := range s.Table.Snapshots() {
+		if _, isLater := later[snapshot.ID]; isLater {
+			later[snapshot.ID] = snapshot.Parent
+		} else {
+			own = append(own, snapshot)
+		}
+	}
+	return own, later
+}
+
+// missingFrom returns those of all that others lacks.
+func missingFrom(others, all []metadata.Snapshot) (missing []metadata.Snapshot) {
+	has := idsOf(others)
+	for _, s := range all {
+		if !has[s.ID] {
+			missing = append(missing, s)
+		}
+	}
+	return missing
+}
+
+func idsOf(snapshots []metadata.Snapshot) map[int64]bool {
+	ids := make(map[int64]bool, len(snapshots))
+	for _, s := range snapshots {
+		ids[s.ID] = true
+	}
+	return ids
+}
+
+// history compares snapshots and refs.
+func (w *writer) history() {
+	before, laterBefore := w.Before.snapshots()
+	after, laterAfter := w.After.snapshots()
+	var public map[int64]bool
+	if w.Public != nil {
+		public = idsOf(w.Public.Snapshots())
+	}
+	var steps []step
+	for _, s := range missingFrom(before, after) {
+		summary := s.Summary()
+		next := step{Snapshot: journal.SnapshotOf(s.ID, s.Parent, summary)}
+		if w.mayTell(func(*metadata.Table) bool { return public[s.ID] }) {
+			next.addedBytes, next.removedBytes = journal.Count(summary, "added-files-size"), journal.Count(summary, "removed-files-size")
+		}
+		steps = append(steps, next)
+	}
+	was, is := w.Before.refs(laterBefore), w.After.refs(laterAfter)
+	moves := movesBetween(was, is)
+	labelBranches(steps, moves)
+	w.steps(steps)
+	w.removals(missingFrom(after, before))
+	parents := parentsOf(steps)
+	for _, move := range moves {
+		w.move(move, parents)
+	}
+	w.retentions(was, is)
+}
+
+func (w *writer) steps(steps []step) {
+	if len(steps) > maxAdded {
+		earlier := steps[:len(steps)-maxAdded+1]
+		var sum step
+		for _, s := range earlier {
+			sum.add(s)
+		}
+		w.say("data", added, "%s%s", phrase.Count(len(earlier), "earlier snapshot"), sum.counts())
+		steps = steps[len(earlier):]
+	}
+	for _, s := range steps {
+		operation, where := "Snapshot", ""
+		switch s.Operation {
+		case "append", "overwrite", "delete", "replace":
+			operation = capital(s.Operation)
+		}
+		if s.branch != "" {
+			where = " on " + phrase.Name(s.branch)
+		}
+		w.say("data", added, "%s%s%s (snapshot %d)", operation, where, s.counts(), s.ID)
+	}
+}
+
+func (s *step) add(other step) {
+	for total, n := range map[*int64]int64{
+		&s.AddedRecords: other.AddedRecords, &s.AddedDataFiles: other.AddedDataFiles, &s.AddedDeleteFiles: other.AddedDeleteFiles, &s.addedBytes: other.addedBytes,
+		&s.DeletedRecords: other.DeletedRecords, &s.DeletedDataFiles: other.DeletedDataFiles, &s.RemovedDeleteFiles: other.RemovedDeleteFiles, &s.removedBytes: other.removedBytes,
+	} {
+		*total += min(n, math.MaxInt64-*total)
+	}
+}
+
+// counts is ": added …; removed …", or "" if the writer recorded nothing.
+func (s *step) counts() string {
+	var halves []string
+	half := func(verb string, rows, dataFiles, deleteFiles, bytes int64) {
+		var parts []string
+		for i, n := range []int64{rows, dataFiles, deleteFiles} {
+			if n > 0 {
+				parts = append(parts, phrase.Count(n, []string{"row", "data file", "delete file"}[i]))
+			}
+		}
+		if bytes > 0 {
+			parts = append(parts, phrase.Bytes(bytes))
+		}
+		if len(parts) > 0 {
+			halves = append(halves, verb+" "+strings.Join(parts, ", "))
+		}
+	}
+	half("added", s.AddedRecords, s.AddedDataFiles, s.AddedDeleteFiles, s.addedBytes)
+	half("removed", s.DeletedRecords, s.DeletedDataFiles, s.RemovedDeleteFiles, s.removedBytes)
+	if len(halves) == 0 {
+		return ""
+	}
+	return ": " + strings.Join(halves, "; ")
+}
+
+func (w *writer) removals(gone []metadata.Snapshot) {
+	if len(gone) <= maxRemoved {
+		for _, s := range gone {
+			w.say("data", removed, "Removed the snapshot %d of %s", s.ID, moment(s.TimestampMS))
+		}
+		return
+	}
+	first, last := gone[0].TimestampMS, gone[0].TimestampMS
+	for _, s := range gone {
+		first, last = min(first, s.TimestampMS), max(last, s.TimestampMS)
+	}
+	w.say("data", removed, "Removed %s, made from %s to %s", phrase.Count(len(gone), "snapshot"), moment(first), moment(last))
+}
+
+func moment(ms int64) string { return time.UnixMilli(ms).UTC().Format(time.RFC3339) }

@@ -1,0 +1,60 @@
+// Package phrase writes numbers and users' names the way that sentences for people need them.
+package phrase
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// maxNameRunes leaves room in a sentence for what it says about the name.
+const maxNameRunes = 200
+
+// Number groups digits in threes: 12,345.
+func Number(n int64) string {
+	text := strconv.FormatInt(n, 10)
+	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// Count is a number and a noun whose plural takes an s: "1 row", "1,200 rows".
+func Count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(int64(n)) + " " + noun
+}
+
+// Bytes is a size in binary units, with a decimal below ten: "512 B", "1.5 KiB", "128 MiB".
+func Bytes(n int64) string {
+	units := []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
+	size := float64(n)
+	for ; size >= 1023.5; size /= 1024 {
+		units = units[1:]
+	}
+	if size >= 10 {
+		return fmt.Sprintf("%.0f %s", size, units[0])
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + units[0]
+}
+
+// Quoted is text in quotes, cut short if it is long, with everything unprintable escaped.
+func Quoted(text string) string {
+	runes := 0
+	for i := range text {
+		if runes++; runes > maxNameRunes {
+			return strconv.Quote(text[:i]) + "…"
+		}
+	}
+	return strconv.Quote(text)
+}
+
+// Name is Quoted, but leaves one plain word as it is.
+func Name(text string) string {
+	if quoted := Quoted(text); text == "" || quoted != `"`+text+`"` || strings.ContainsAny(text, " ,") {
+		return quoted
+	}
+	return text
+}

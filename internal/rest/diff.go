@@ -1,0 +1,35 @@
+package rest
+
+import (
+	"context"
+	"strconv"
+)
+
+func compareTableVersions(ctx context.Context, r *request) (reply, error) {
+	from, err := r.version("from")
+	if err != nil {
+		return reply{}, err
+	}
+	to, err := r.version("to")
+	if err != nil {
+		return reply{}, err
+	}
+	report, err := r.call.CompareVersions(ctx, r.table(), from, to)
+	if err != nil {
+		return reply{}, err
+	}
+	return jsonReply(report)
+}
+
+// version returns nil if the query does not give one.
+func (r *request) version(name string) (*int64, error) {
+	text := r.query.Get(name)
+	if text == "" {
+		return nil, nil
+	}
+	version, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return nil, badRequest("Invalid %s %.40q: it must be a version from the table's history", name, text)
+	}
+	return &version, nil
+}
