@@ -4,32 +4,20 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"time"
 
+	"github.com/serac-catalog/serac/internal/metric"
 	"github.com/serac-catalog/serac/internal/rest"
 )
 
-const metricNamespace = "Serac"
-
-type metricSet struct {
-	Namespace  string
-	Dimensions [][]string
-	Metrics    []metric
-}
-
-type metric struct{ Name, Unit string }
-
-// Metrics returns what turns a request's log line into CloudWatch metrics, in the
-// embedded metric format, or nil if detail is "" or "off". CloudWatch charges for
-// each hour in which a metric has data, so the counts appear only when they are not zero.
+// Metrics returns what turns a request's log line into CloudWatch metrics, or nil if
+// detail is "" or "off".
 func Metrics(stack, detail string) (func(rest.Outcome) []slog.Attr, error) {
-	byStack := []string{"Stack"}
-	latencyBy := byStack
+	latency := metric.Metric{Name: "Latency", Unit: "Milliseconds", Dimensions: []string{metric.Stack}}
 	switch detail {
 	case "", "off":
 		return nil, nil
 	case "operation":
-		latencyBy = []string{"Stack", "Operation"}
+		latency.Dimensions = []string{metric.Stack, "Operation"}
 	case "stack":
 	default:
 		return nil, fmt.Errorf("SERAC_METRICS is %q: use operation, stack or off", detail)
@@ -38,17 +26,16 @@ func Metrics(stack, detail string) (func(rest.Outcome) []slog.Attr, error) {
 		if o.Operation == "" {
 			return nil
 		}
-		attrs := []slog.Attr{slog.String("Stack", stack), slog.String("Operation", o.Operation), slog.Float64("Latency", o.Milliseconds())}
-		sets := []metricSet{{metricNamespace, [][]string{latencyBy}, []metric{{"Latency", "Milliseconds"}}}}
+		attrs := []slog.Attr{slog.String(metric.Stack, stack), slog.String("Operation", o.Operation), slog.Float64(latency.Name, o.Milliseconds())}
+		metrics := []metric.Metric{latency}
 		count := func(name string, happened bool) {
 			if happened {
-				attrs = append(attrs, slog.Int(name, 1))
-				sets = append(sets, metricSet{metricNamespace, [][]string{byStack}, []metric{{name, "Count"}}})
+				attrs, metrics = append(attrs, slog.Int(name, 1)), append(metrics, metric.Count(name))
 			}
 		}
 		count("Faults", o.Status >= http.StatusInternalServerError)
 		count("Conflicts", o.Status == http.StatusConflict)
 		count("UnknownOutcomes", o.Unknown())
-		return append(attrs, slog.Group("_aws", slog.Int64("Timestamp", time.Now().UnixMilli()), slog.Any("CloudWatchMetrics", sets)))
+		return append(attrs, metric.Declare(metrics...))
 	}, nil
 }

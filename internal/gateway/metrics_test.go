@@ -34,7 +34,10 @@ func TestALogLineHoldsTheValuesOfTheMetricsThatItDeclares(t *testing.T) {
 		var declared struct {
 			AWS struct {
 				Timestamp         int64
-				CloudWatchMetrics []metricSet
+				CloudWatchMetrics []struct {
+					Dimensions [][]string
+					Metrics    []struct{ Name string }
+				}
 			} `json:"_aws"`
 		}
 		rig.Must(t, json.Unmarshal(log.Bytes(), &line))

@@ -13,6 +13,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/event"
 	"github.com/serac-catalog/serac/internal/journal"
+	"github.com/serac-catalog/serac/internal/metric"
 )
 
 const (
@@ -62,16 +63,9 @@ func (h Handler) follow(ctx context.Context, body string) (err error) {
 	}
 	for _, r := range results {
 		if r.Outcome == Diverged || r.Outcome == Blocked {
-			// The embedded metric format, which costs nothing while all is well.
+			conflicts := metric.Count("GlueMirrorConflicts")
 			h.Log.Error("a Glue table is out of step", "table", Place{r.Database, r.Table}.String(), "outcome", r.Outcome, "reason", r.Reason,
-				"glue_metadata_location", r.GlueLocation, "Stack", h.Stack, "GlueMirrorConflicts", 1, "_aws", map[string]any{
-					"Timestamp": time.Now().UnixMilli(),
-					"CloudWatchMetrics": []map[string]any{{
-						"Namespace":  "Serac",
-						"Dimensions": [][]string{{"Stack"}},
-						"Metrics":    []map[string]string{{"Name": "GlueMirrorConflicts", "Unit": "Count"}},
-					}},
-				})
+				"glue_metadata_location", r.GlueLocation, metric.Stack, h.Stack, conflicts.Name, 1, metric.Declare(conflicts))
 		}
 	}
 	return err

@@ -18,6 +18,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/bus"
 	"github.com/serac-catalog/serac/internal/event"
+	"github.com/serac-catalog/serac/internal/metric"
 )
 
 const (
@@ -126,15 +127,7 @@ func (r *Relay) publish(ctx context.Context, pending []event.Event) error {
 	return r.bus.Publish(ctx, pending)
 }
 
-// countFailures writes the embedded metric format. CloudWatch charges for each hour
-// in which a metric has data, so a healthy relay writes none.
 func (r *Relay) countFailures(n int) {
-	r.log.Error("records were not relayed", "Stack", r.stack, "RelayFailures", n, "_aws", map[string]any{
-		"Timestamp": time.Now().UnixMilli(),
-		"CloudWatchMetrics": []map[string]any{{
-			"Namespace":  "Serac",
-			"Dimensions": [][]string{{"Stack"}},
-			"Metrics":    []map[string]string{{"Name": "RelayFailures", "Unit": "Count"}},
-		}},
-	})
+	failures := metric.Count("RelayFailures")
+	r.log.Error("records were not relayed", metric.Stack, r.stack, failures.Name, n, metric.Declare(failures))
 }

@@ -3,12 +3,12 @@ package upkeep
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/go-json-experiment/json"
 
 	"github.com/serac-catalog/serac/internal/event"
+	"github.com/serac-catalog/serac/internal/metric"
 )
 
 // replyMargin leaves time to record a run that ended at its deadline, and to give its task back.
@@ -33,16 +33,10 @@ func (s *Scheduler) Handle(ctx context.Context, batch events.SQSEvent) (reply ev
 	if !drain {
 		return reply, nil
 	}
-	// The next tick is the retry. The embedded metric format costs nothing while all is well.
+	// The next tick is the retry.
 	if _, err := s.Drain(ctx); err != nil {
-		s.Log.ErrorContext(ctx, "could not work through maintenance's agenda", "error", err, "MaintenanceFaults", 1, "_aws", map[string]any{
-			"Timestamp": time.Now().UnixMilli(),
-			"CloudWatchMetrics": []map[string]any{{
-				"Namespace":  "Serac",
-				"Dimensions": [][]string{{"Stack"}},
-				"Metrics":    []map[string]string{{"Name": "MaintenanceFaults", "Unit": "Count"}},
-			}},
-		})
+		faults := metric.Count("MaintenanceFaults")
+		s.Log.ErrorContext(ctx, "could not work through maintenance's agenda", "error", err, faults.Name, 1, metric.Declare(faults))
 	}
 	return reply, nil
 }
