@@ -12,7 +12,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"github.com/serac-catalog/serac/functions/api/wiring"
+	"github.com/serac-catalog/serac/internal/wiring"
 )
 
 func TestHeavyLibrariesStayOutOfTheFunction(t *testing.T) {

@@ -14,11 +14,11 @@ import (
 	awslambda "github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 
-	"github.com/serac-catalog/serac/functions/api/wiring"
 	"github.com/serac-catalog/serac/internal/awsconfig"
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/planner"
 	"github.com/serac-catalog/serac/internal/rest"
+	"github.com/serac-catalog/serac/internal/wiring"
 )
 
 func main() {

@@ -1,15 +1,12 @@
-// Package wiring builds the API function from its environment. It is apart from the
-// command so that the benchmark can run what is deployed under a clock of its own.
+// Package wiring builds the Lambda functions' catalog and front door from the environment
+// that template.yaml gives them.
 package wiring
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -24,11 +21,11 @@ import (
 	"github.com/serac-catalog/serac/internal/vending"
 )
 
-// New returns the function that the environment describes, with now as its catalog's
-// clock. It calls no AWS service, which would add to every cold start.
+// New returns an API function, with now as its catalog's clock. more can add to the settings
+// of its routes. It calls no AWS service, which would add to every cold start.
 func New(ctx context.Context, log *slog.Logger, now func() time.Time, more ...func(*rest.Config)) (*gateway.Gateway, error) {
-	if os.Getenv("SERAC_OPERATION") == "" {
-		return nil, errors.New("SERAC_OPERATION is not set")
+	if err := Require("SERAC_OPERATION"); err != nil {
+		return nil, err
 	}
 	config, storage, err := configure(ctx, log, now)
 	if err != nil {
@@ -62,23 +59,22 @@ func New(ctx context.Context, log *slog.Logger, now func() time.Time, more ...fu
 }
 
 // Catalog returns the same catalog for a function that serves no requests.
-func Catalog(ctx context.Context, log *slog.Logger, now func() time.Time) (*catalog.Catalog, error) {
+func Catalog(ctx context.Context, log *slog.Logger, now func() time.Time, administrators ...string) (*catalog.Catalog, error) {
 	config, _, err := configure(ctx, log, now)
 	if err != nil {
 		return nil, err
 	}
+	config.Administrators = administrators
 	return catalog.New(config), nil
 }
 
 func configure(ctx context.Context, log *slog.Logger, now func() time.Time) (config catalog.Config, storage *vending.Service, err error) {
-	for _, name := range []string{"SERAC_DYNAMODB_TABLE", "SERAC_WAREHOUSE"} {
-		if os.Getenv(name) == "" {
-			return config, nil, fmt.Errorf("%s is not set", name)
-		}
+	if err := Require("SERAC_DYNAMODB_TABLE"); err != nil {
+		return config, nil, err
 	}
-	warehouse, err := s3Location(os.Getenv("SERAC_WAREHOUSE"))
+	warehouse, err := Warehouse()
 	if err != nil {
-		return config, nil, fmt.Errorf("SERAC_WAREHOUSE: %w", err)
+		return config, nil, err
 	}
 	roots, err := allowedRoots(os.Getenv("SERAC_ALLOW_ROOT"))
 	if err != nil {
@@ -116,39 +112,4 @@ func configure(ctx context.Context, log *slog.Logger, now func() time.Time) (con
 	}
 	storage.Configure(&config)
 	return config, storage, nil
-}
-
-func s3Location(text string) (objects.Location, error) {
-	location, err := objects.Parse(text)
-	if err == nil && location.Scheme != objects.SchemeS3 {
-		err = fmt.Errorf("a function cannot reach %s: it needs s3://bucket/prefix", location)
-	}
-	return location, err
-}
-
-func allowedRoots(list string) (roots []objects.Location, err error) {
-	if list == "" {
-		return nil, nil
-	}
-	for text := range strings.SplitSeq(list, ",") {
-		root, err := s3Location(strings.TrimSpace(text))
-		if err != nil {
-			return nil, err
-		}
-		roots = append(roots, root)
-	}
-	return roots, nil
-}
-
-// retentionIn returns 0, which is the default, for an empty variable.
-func retentionIn(variable string) (time.Duration, error) {
-	days := os.Getenv(variable)
-	if days == "" {
-		return 0, nil
-	}
-	n, err := strconv.ParseUint(days, 10, 16)
-	if err != nil || n == 0 {
-		return 0, fmt.Errorf("%s is %q: use a number of days from 1 to 65535", variable, days)
-	}
-	return time.Duration(n) * 24 * time.Hour, nil
 }

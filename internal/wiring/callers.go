@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -61,17 +60,4 @@ func storageAccess(cloud aws.Config) (*vending.Service, error) {
 		return nil, fmt.Errorf("SERAC_STORAGE_ROLE, SERAC_CREDENTIAL_LIFETIME or SERAC_CLIENT_S3_ENDPOINT: %w", err)
 	}
 	return service, nil
-}
-
-// duration returns 0, which is the default, for a variable that is not set.
-func duration(name string) (time.Duration, error) {
-	text := os.Getenv(name)
-	if text == "" {
-		return 0, nil
-	}
-	d, err := time.ParseDuration(text)
-	if err != nil || d <= 0 {
-		return 0, fmt.Errorf("%s is %q: use a duration such as 30m", name, text)
-	}
-	return d, nil
 }
