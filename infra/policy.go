@@ -155,14 +155,3 @@ func inRoots(statements []statement) (all []statement) {
 func rootKeys(actions []string) statement {
 	return statement{If: "HasRootKeys", Actions: actions, Resource: `!Split [",", !Ref AllowedRootKeyArns]`, Condition: viaS3}
 }
-
-// StorageStatements returns the policy of the default warehouse's storage role.
-func (stack) StorageStatements() []statement {
-	files := []statement{
-		{Actions: []string{"s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload", "s3:ListMultipartUploadParts"}, Resource: warehouseFiles},
-		{Actions: []string{"s3:ListBucket"}, Resource: warehouseBucket},
-	}
-	keyActions := []string{"kms:Decrypt", "kms:GenerateDataKey"}
-	return append(append(files, inRoots(files)...),
-		statement{If: "HasKey", Actions: keyActions, Resource: "!Ref KmsKeyArn", Condition: viaS3}, rootKeys(keyActions))
-}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/serac-catalog/serac/internal/agenda"
+	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/rest"
 )
 
@@ -55,15 +57,11 @@ type stack struct {
 // MirrorAlarms returns the alarms of the Glue mirror.
 func (stack) MirrorAlarms() []alarm { return mirrorAlarms }
 
-// MirrorStatements returns what the Glue mirror may do in the catalog, which is to read.
-func (stack) MirrorStatements() []statement {
-	return function{rest.Function{Needs: rest.GetItems | rest.QueryItems | rest.ReadFiles}}.Statements()
-}
+// UpkeepPrincipal is who maintenance's own events are from.
+func (stack) UpkeepPrincipal() string { return catalog.UpkeepPrincipal }
 
-// PlanWorkerStatements returns what the planner's worker may do, which is to read and to keep plans.
-func (stack) PlanWorkerStatements() []statement {
-	return function{rest.Function{Needs: rest.GetItems | rest.ReadFiles | rest.KeepPlans}}.Statements()
-}
+// RequestKeys returns the partition of a requested maintenance run, and how its sort key starts.
+func (stack) RequestKeys() []string { return []string{agenda.RequestedPartition, agenda.AtOnce} }
 
 // api is one of the two REST APIs over the functions.
 type api struct {

@@ -84,7 +84,7 @@ func RestoreInPlace(ctx context.Context, target Target, options RestoreOptions) 
 		done++
 		options.Progress("Writing items", done, len(wanted))
 	}
-	return r, l.open(ctx, options)
+	return r, l.open(ctx, options.Ready)
 }
 
 // mend returns the state that the journal's last transactions lead to, since point-in-time

@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,30 +13,6 @@ import (
 	"github.com/serac-catalog/serac/internal/store"
 	"github.com/serac-catalog/serac/internal/store/bolt"
 )
-
-// DefaultSkew allows for a clock that was set by a Date header, which has whole seconds.
-const DefaultSkew = time.Second
-
-// Options say how a store is copied.
-type Options struct {
-	// Now is the writers' clock, to within Skew. The default is this machine's.
-	Now func() time.Time
-	// Skew is DefaultSkew if zero. A copy of DynamoDB waits for twice as long.
-	Skew time.Duration
-	// Progress, if set, is called often. A total of 0 is not known.
-	Progress func(stage string, done, total int)
-}
-
-func (o Options) filled() Options {
-	if o.Now == nil {
-		o.Now = time.Now
-	}
-	if o.Progress == nil {
-		o.Progress = func(string, int, int) {}
-	}
-	o.Skew = cmp.Or(o.Skew, DefaultSkew)
-	return o
-}
 
 // errStopped ends a scan whose reader has had enough.
 var errStopped = errors.New("stopped")
@@ -58,9 +33,9 @@ func Instant(ctx context.Context, s store.Scanner, options Options) iter.Seq2[st
 			}
 			return nil
 		}}
-		run := c.fuzzy
+		run := c.scanTwice
 		if _, atomic := s.(*bolt.Store); atomic {
-			run = c.atomic
+			run = c.scanOnce
 		}
 		if err := run(); err != nil && !errors.Is(err, errStopped) {
 			yield(nil, err)
@@ -89,7 +64,7 @@ func (c *copier) scan(stage string, total int, visit func(store.Item) error) (n 
 	return n, nil
 }
 
-func (c *copier) atomic() error {
+func (c *copier) scanOnce() error {
 	_, err := c.scan("Reading items", 0, func(item store.Item) error {
 		if class := classOf(item); class == redoClass || class == passingClass {
 			return nil
@@ -99,7 +74,7 @@ func (c *copier) atomic() error {
 	return err
 }
 
-func (c *copier) fuzzy() error {
+func (c *copier) scanTwice() error {
 	began := c.Now()
 	// What began before this had landed, if at all, when the first scan started.
 	log := newLog(began.Add(-feed.Overlap - c.Skew))

@@ -61,8 +61,13 @@ func (l *loader) own() []store.Condition {
 	return []store.Condition{store.Equal("epoch", l.epoch), store.Equal("restoring", l.kind)}
 }
 
-// finish opens the catalog.
-func (l *loader) finish(ctx context.Context) error {
+// open lets callers into the catalog, once ready, if it is set, has succeeded.
+func (l *loader) open(ctx context.Context, ready func(context.Context) error) error {
+	if ready != nil {
+		if err := ready(ctx); err != nil {
+			return err
+		}
+	}
 	item, err := store.Marshal(map[string]string{"restoring": ""})
 	if err = errors.Join(err, l.flush(ctx)); err != nil {
 		return err
@@ -122,4 +127,32 @@ func (l *loader) write(ctx context.Context, actions []store.Action) (doubted boo
 			return doubted, ctx.Err()
 		}
 	}
+}
+
+// clear deletes all but the header. bbolt cannot be written during a scan, so the keys wait on disk.
+func (l *loader) clear(ctx context.Context, progress func(string, int, int)) (err error) {
+	keys, err := newSorter()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, keys.close()) }()
+	total, done := 0, 0
+	for item, err := range l.target.Scan(ctx) {
+		if err == nil && item.Key() != catalog.HeaderKey {
+			total++
+			err = keys.add("", store.Item{}.WithKey(item.Key()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	err = keys.each(func(item store.Item) error {
+		done++
+		progress("Clearing an interrupted restore", done, total)
+		return l.add(ctx, store.Action{Verb: store.Delete, Key: item.Key()})
+	})
+	if err != nil {
+		return err
+	}
+	return l.flush(ctx)
 }

@@ -3,7 +3,6 @@ package backup
 import (
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
@@ -11,79 +10,6 @@ import (
 	"github.com/serac-catalog/serac/internal/journal"
 	"github.com/serac-catalog/serac/internal/store"
 )
-
-// class is the part that an item plays in a copy.
-type class int
-
-const (
-	// stateClass is what changes in place, and all that this release does not know.
-	stateClass class = iota
-	// looseClass is written once, by itself, and has no stamp.
-	looseClass
-	auditClass
-	recordClass
-	// receiptClass is a receipt that was written with a change.
-	receiptClass
-	redoClass
-	// passingClass is a scan plan or a place in a line, which no restored catalog has a use for.
-	passingClass
-)
-
-func classOf(item store.Item) class {
-	prefix, _, _ := strings.Cut(item.Key().Partition, "#")
-	switch prefix + "#" {
-	case "journal#":
-		return recordClass
-	case journal.AuditPrefix:
-		return auditClass
-	case catalog.RedoPrefix:
-		return redoClass
-	case "receipt#":
-		if item.Text("attempt") != "" {
-			return receiptClass
-		}
-		return looseClass
-	case catalog.PlanPrefix, catalog.LinePrefix:
-		return passingClass
-	case "fence#":
-		return looseClass
-	}
-	return stateClass
-}
-
-// entry is a record, a receipt or a redo.
-type entry struct {
-	catalog.Part
-	item  store.Item
-	class class
-	step  step
-	redo  catalog.Redo
-}
-
-// step is what a replay needs of a record.
-type step struct {
-	Entity          string         `dynamodbav:"entity"`
-	Version         int64          `dynamodbav:"version"`
-	Action          journal.Action `dynamodbav:"action"`
-	Location        string         `dynamodbav:"metadata"`
-	AtMS            int64          `dynamodbav:"at"`
-	TransactionSize int            `dynamodbav:"transaction_size"`
-}
-
-func entryOf(item store.Item) (e entry, err error) {
-	e = entry{item: item, class: classOf(item)}
-	if err = item.Decode(&e.Part); err != nil {
-		return e, err
-	}
-	switch e.class {
-	case redoClass:
-		e.redo, err = catalog.DecodeRedo(item)
-	case recordClass, auditClass:
-		err = item.Unmarshal(&e.step)
-		e.BeganMS, e.Parts = e.step.AtMS, max(e.Parts, e.step.TransactionSize)
-	}
-	return e, err
-}
 
 // log gathers the changes that a scan of the state may have seen in part.
 type log struct {

@@ -110,7 +110,7 @@ func Restore(ctx context.Context, source *Source, target Target, options Restore
 	if err := rewind(source.file); err != nil {
 		return r, err
 	}
-	done, news := 0, source.Began.Add(-options.Republish).UnixMilli()
+	done, republishFromMS := 0, source.Began.Add(-options.Republish).UnixMilli()
 	put := func(item store.Item) error {
 		done++
 		options.Progress("Writing items", done, source.Items)
@@ -124,7 +124,7 @@ func Restore(ctx context.Context, source *Source, target Target, options Restore
 			return r, err
 		}
 		isRecord := classOf(item) == recordClass
-		old := number(item, "at") < news || item[journal.RestoredAttribute] != nil
+		old := number(item, "at") < republishFromMS || item[journal.RestoredAttribute] != nil
 		if catalog.IsPointer(item.Key()) || (isRecord && old) {
 			item = withNumber(item, journal.RestoredAttribute, l.epoch)
 		} else if isRecord {
@@ -150,16 +150,7 @@ func Restore(ctx context.Context, source *Source, target Target, options Restore
 	if r.Report, err = integrity.Check(ctx, target.Scan(ctx), integrity.Options{Progress: options.Progress}); err != nil {
 		return r, err
 	}
-	return r, l.open(ctx, options)
-}
-
-func (l *loader) open(ctx context.Context, options RestoreOptions) error {
-	if options.Ready != nil {
-		if err := options.Ready(ctx); err != nil {
-			return err
-		}
-	}
-	return l.finish(ctx)
+	return r, l.open(ctx, options.Ready)
 }
 
 // readHeader returns nil if there is none.
@@ -195,32 +186,4 @@ func inspect(ctx context.Context, target Target) (seen *catalog.Header, leftover
 		}
 	}
 	return seen, false, nil
-}
-
-// clear deletes all but the header. bbolt cannot be written during a scan, so the keys wait on disk.
-func (l *loader) clear(ctx context.Context, progress func(string, int, int)) (err error) {
-	keys, err := newSorter()
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, keys.close()) }()
-	total, done := 0, 0
-	for item, err := range l.target.Scan(ctx) {
-		if err == nil && item.Key() != catalog.HeaderKey {
-			total++
-			err = keys.add("", store.Item{}.WithKey(item.Key()))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	err = keys.each(func(item store.Item) error {
-		done++
-		progress("Clearing an interrupted restore", done, total)
-		return l.add(ctx, store.Action{Verb: store.Delete, Key: item.Key()})
-	})
-	if err != nil {
-		return err
-	}
-	return l.flush(ctx)
 }

@@ -43,7 +43,7 @@ type adoption struct {
 
 type adopter struct {
 	AdoptOptions
-	target *target
+	serac  *serac
 	report *Report
 }
 
@@ -51,7 +51,7 @@ type adopter struct {
 func Adopt(ctx context.Context, to *client.Client, options AdoptOptions) *Report {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ad := &adopter{options, &target{client: to, stop: stop}, &Report{DryRun: options.DryRun}}
+	ad := &adopter{options, &serac{client: to, stop: stop}, &Report{DryRun: options.DryRun}}
 	all := ad.withOrigins(ctx, ad.find(ctx))
 
 	ad.each(ctx, "Adopting", len(all), func(i int) { all[i].result = ad.adopt(ctx, all[i]) })
@@ -87,7 +87,7 @@ func (ad *adopter) find(ctx context.Context) []*adoption {
 	}
 	for _, table := range ad.Tables {
 		namespace, name := table[:len(table)-1], table[len(table)-1]
-		pointers, err := ad.target.pointers(ctx, namespace, name)
+		pointers, err := ad.serac.pointers(ctx, namespace, name)
 		if p, ok := pointers[name]; ok {
 			take(namespace, p, Failed)
 			continue
@@ -97,13 +97,13 @@ func (ad *adopter) find(ctx context.Context) []*adoption {
 		ad.report.add(ctx, Result{Kind: string(source.Table), Name: event.Path(table)}.failed(err))
 	}
 	for queue := slices.Clone(ad.Namespaces); len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
-		pointers, err := ad.target.pointers(ctx, queue[0], "")
+		pointers, err := ad.serac.pointers(ctx, queue[0], "")
 		for _, p := range pointers {
 			take(queue[0], p, Skipped)
 		}
 		var children [][]string
 		if err == nil {
-			children, err = ad.target.children(ctx, queue[0])
+			children, err = ad.serac.children(ctx, queue[0])
 		}
 		if queue = append(queue, children...); err != nil {
 			ad.report.add(ctx, Result{Kind: namespaceKind, Name: event.Path(queue[0])}.failed(err))
@@ -163,9 +163,9 @@ func (ad *adopter) takeOver(ctx context.Context, a *adoption, location string) e
 	handsOver := a.origin.HandOver != nil && a.Kind == source.Table
 	if handsOver || ad.DryRun {
 		// An adoption catches up as an import does. One that would be refused leaves the source untouched.
-		from := origin{Catalog: a.Source.Catalog, Namespace: append([]string{}, a.Source.Namespace...), Name: a.Source.Name}
+		from := provenance{Catalog: a.Source.Catalog, Namespace: append([]string{}, a.Source.Namespace...), Name: a.Source.Name}
 		rehearsal := importRequest{Kind: a.Kind, Name: a.Name, MetadataLocation: location, Source: from, DryRun: true}
-		if err := ad.target.do(ctx, http.MethodPost, managed(a.namespace, "/imports"), rehearsal, nil); err != nil {
+		if err := ad.serac.do(ctx, http.MethodPost, managed(a.namespace, "/imports"), rehearsal, nil); err != nil {
 			return err
 		}
 	}
@@ -177,7 +177,7 @@ func (ad *adopter) takeOver(ctx context.Context, a *adoption, location string) e
 	if ad.DryRun {
 		return nil
 	}
-	return ad.target.do(ctx, http.MethodPost, managed(a.namespace, "/adoptions"), map[string]string{"name": a.Name, "metadata-location": location}, nil)
+	return ad.serac.do(ctx, http.MethodPost, managed(a.namespace, "/adoptions"), map[string]string{"name": a.Name, "metadata-location": location}, nil)
 }
 
 // recheck looks for a commit that the source took after it was last read.
@@ -193,7 +193,7 @@ func (ad *adopter) recheck(ctx context.Context, a *adoption) Result {
 	if sameFile(now, a.result.Location) {
 		return a.result
 	}
-	if here, err := ad.target.pointers(ctx, a.namespace, a.Name); err == nil && sameFile(here[a.Name].MetadataLocation, now) {
+	if here, err := ad.serac.pointers(ctx, a.namespace, a.Name); err == nil && sameFile(here[a.Name].MetadataLocation, now) {
 		return a.result
 	}
 	return a.result.is(Contested, "a writer is still at work: the source has moved on to "+now+", which Serac does not have. Stop the writer, and run serac import again")

@@ -25,7 +25,7 @@ type ExportOptions struct {
 
 type exporter struct {
 	ExportOptions
-	serac  *target
+	serac  *serac
 	to     export.Target
 	report *Report
 	// viewHistory is read when the first view needs it.
@@ -42,7 +42,7 @@ type departure struct {
 func Export(ctx context.Context, from *client.Client, to export.Target, options ExportOptions) (*Report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ex := &exporter{options, &target{client: from, stop: stop}, to, &Report{DryRun: options.DryRun}, nil}
+	ex := &exporter{options, &serac{client: from, stop: stop}, to, &Report{DryRun: options.DryRun}, nil}
 	ex.viewHistory = sync.OnceValues(func() (map[version]bool, error) { return ex.readViewHistory(ctx) })
 	namespaces, err := ex.namespaces(ctx)
 	if err != nil {

@@ -1,6 +1,7 @@
-// Package importer moves another catalog's pointers into Serac through its management
-// API. The server decides what becomes of each table, in one transaction, so a run
-// keeps no state: after any interruption it is simply run again.
+// Package importer carries pointers between Serac and another catalog, through Serac's
+// management API: Import brings them in, Adopt makes Serac their writer, and Export
+// takes them out. Each table is settled in one conditional write, so a run keeps no
+// state: after any interruption it is simply run again.
 package importer
 
 import (
@@ -8,38 +9,11 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/serac-catalog/serac/internal/client"
 	"github.com/serac-catalog/serac/internal/event"
 	"github.com/serac-catalog/serac/internal/source"
 )
-
-// Run is what imports and adoptions both take.
-type Run struct {
-	DryRun bool
-	// Parallel is how many tables are worked on at once.
-	Parallel int
-	// Progress is called concurrently. A total of 0 is not known.
-	Progress func(stage string, done, total int)
-}
-
-// each calls do for each of a number of things, until ctx ends.
-func (r Run) each(ctx context.Context, stage string, total int, do func(i int)) {
-	var group errgroup.Group
-	var done atomic.Int64
-	group.SetLimit(r.Parallel)
-	for i := 0; i < total && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			do(i)
-			r.Progress(stage, int(done.Add(1)), total)
-			return nil
-		})
-	}
-	_ = group.Wait() // Failures are results.
-}
 
 // Options say what to import, and how.
 type Options struct {
@@ -51,7 +25,7 @@ type Options struct {
 type importer struct {
 	Options
 	source source.Catalog
-	target *target
+	serac  *serac
 	report *Report
 }
 
@@ -76,7 +50,7 @@ func Import(ctx context.Context, from source.Catalog, to *client.Client, options
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	im := &importer{options, from, &target{client: to, stop: stop}, &Report{Source: from.ID(), DryRun: options.DryRun}}
+	im := &importer{options, from, &serac{client: to, stop: stop}, &Report{Source: from.ID(), DryRun: options.DryRun}}
 
 	refused := im.makeNamespaces(ctx, namespaces)
 	found := make([][]job, len(namespaces))
@@ -99,7 +73,7 @@ func (im *importer) list(ctx context.Context, n source.Namespace, refused error)
 		refused = errors.New("it is in no namespace at the source: name one with --into")
 	} else if refused == nil && !im.DryRun {
 		// This only saves requests, so it may fail.
-		here, _ = im.target.pointers(ctx, into, "")
+		here, _ = im.serac.pointers(ctx, into, "")
 	}
 	for e, err := range im.source.Entries(ctx, n.Levels) {
 		switch result := (Result{Kind: string(e.Kind), Name: event.Path(qualified(into, e.Name))}); {
@@ -132,14 +106,14 @@ func (im *importer) importOne(ctx context.Context, j job) Result {
 	}
 	request := importRequest{
 		Kind: j.Kind, Name: j.Name, MetadataLocation: result.Location,
-		Source:   origin{Catalog: im.source.ID(), Namespace: append([]string{}, j.Namespace...), Name: j.Name},
+		Source:   provenance{Catalog: im.source.ID(), Namespace: append([]string{}, j.Namespace...), Name: j.Name},
 		ReadOnly: im.ReadOnly, Overwrite: im.Overwrite, AdmitShared: im.AdmitShared, DryRun: im.DryRun,
 	}
 	if j.here.satisfies(request) {
 		return result.is(Unchanged, "")
 	}
 	var r reply
-	if err := im.target.do(ctx, http.MethodPost, managed(j.into, "/imports"), request, &r); err != nil {
+	if err := im.serac.do(ctx, http.MethodPost, managed(j.into, "/imports"), request, &r); err != nil {
 		return result.failed(err)
 	}
 	return result.is(r.Outcome, im.note(r))

@@ -21,7 +21,7 @@ const fileParallelism = 8
 // ErrUnreadable marks a check that ended because the storage gave no answer about a file.
 var ErrUnreadable = errors.New("cannot read a metadata file")
 
-// checkFiles reads the file of every pointer. A dropped table's are its owner's to delete.
+// checkFiles reads the file of every pointer. It passes over dropped tables, whose owners may delete their files.
 func (c *checker) checkFiles(ctx context.Context) error {
 	if c.Objects == nil {
 		return nil

@@ -15,7 +15,7 @@ const (
 	defaultWarehouse = "default"
 )
 
-// take sorts an item by its partition. One that it does not know is a later feature's.
+// take sorts an item by its partition. One that it does not know is a later release's.
 func (c *checker) take(item store.Item) {
 	family, rest, _ := strings.Cut(item.Key().Partition, "#")
 	warehouse, _, _ := strings.Cut(rest, "#")

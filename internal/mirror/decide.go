@@ -11,7 +11,7 @@ import (
 	"github.com/serac-catalog/serac/internal/gluetable"
 )
 
-// again is the outcome of reads that disagree.
+// again is the outcome of a round in which the table moved between two reads of it.
 const again Outcome = "again"
 
 // step is what to do at a place.
@@ -151,6 +151,7 @@ func (m *Mirror) judge(at Place, s step) step {
 	return s.is(Updated, overwritten)
 }
 
+// overwritten is the reason of a step that takes a place from another writer.
 const overwritten = "overwritten"
 
 // vacate decides for a place that no table belongs at.

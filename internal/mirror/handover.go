@@ -11,9 +11,6 @@ import (
 	"github.com/aws/smithy-go"
 )
 
-// maxRounds bounds the rereading of a Glue table that others keep writing.
-const maxRounds = 12
-
 // Handover names a Glue table and the Serac table that was imported from it.
 type Handover struct {
 	// CatalogID is empty for the caller's own account.

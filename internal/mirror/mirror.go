@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	// maxRounds bounds the rereading of a Glue table that others keep writing.
+	maxRounds = 12
 	// patientRounds is how long a table that commits faster than Glue is written is chased.
 	// Each of its later versions has an event of its own.
 	patientRounds = 3

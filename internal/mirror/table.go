@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -32,19 +31,6 @@ func (n Name) path() string { return event.Path(append(slices.Clone(n.Namespace)
 // place is where a table of this name is mirrored, unless it was adopted.
 func (n Name) place() Place {
 	return Place{gluetable.Database(n.Warehouse, n.Namespace), gluetable.Table(n.Table)}
-}
-
-// name returns the table that the mirror last wrote here.
-func (h held) name() (_ Name, ok bool) {
-	levels := strings.Split(h.marks[markTable], ".")
-	for i, level := range levels {
-		var err error
-		if levels[i], err = url.PathUnescape(level); err != nil {
-			return Name{}, false
-		}
-	}
-	last := len(levels) - 1
-	return Name{h.marks[markWarehouse], levels[:last], levels[last]}, last > 0
 }
 
 // Table is a table's pointer. Its source is only what its importer said, and proves nothing.

@@ -41,7 +41,7 @@ func Version(properties map[string]string) (version int64, ok bool) {
 // Folder returns where a table's Iceberg metadata is. Nothing outside it is read.
 func Folder(table objects.Location) objects.Location { return table.Join("metadata") }
 
-// Newest returns the metadata file with the highest Delta version.
+// Newest is Follower.Newest for a caller that asks once.
 func Newest(ctx context.Context, files objects.Store, table objects.Location) (string, error) {
 	return NewFollower().Newest(ctx, files, table)
 }
@@ -58,7 +58,7 @@ func NewFollower() *Follower {
 	return &Follower{versions}
 }
 
-// Newest is the function of that name.
+// Newest returns the metadata file with the highest Delta version.
 func (f *Follower) Newest(ctx context.Context, files objects.Store, table objects.Location) (string, error) {
 	folder := Folder(table)
 	var all []objects.Entry

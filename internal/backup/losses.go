@@ -129,7 +129,7 @@ func (p *pointer) examine(ctx context.Context, s store.Store, files objects.Stor
 	return loss, gaps
 }
 
-// load reads a metadata file, and parses it if it is a table's. One that is damaged is not found.
+// load reads a metadata file, and parses it if it is a table's. One that does not parse counts as not found.
 func (p *pointer) load(ctx context.Context, files objects.Store, location string) (table *metadata.Table, found bool, err error) {
 	at, err := objects.Parse(location)
 	if err != nil {

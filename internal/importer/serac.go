@@ -15,8 +15,8 @@ import (
 // retries, before the catalog is taken to be down and the run ends.
 const maxUnanswered = 3
 
-// origin is where a table came from, as the management API spells it.
-type origin struct {
+// provenance is where a table came from, as the management API spells it.
+type provenance struct {
 	Catalog          string   `json:"catalog"`
 	Namespace        []string `json:"namespace"`
 	Name             string   `json:"name"`
@@ -32,14 +32,14 @@ type pointer struct {
 	ReadOnly         bool        `json:"read-only"`
 	Delta            bool        `json:"delta"`
 	Shared           bool        `json:"shared"`
-	Source           *origin     `json:"source"`
+	Source           *provenance `json:"source"`
 }
 
 type importRequest struct {
 	Kind             source.Kind `json:"kind"`
 	Name             string      `json:"name"`
 	MetadataLocation string      `json:"metadata-location"`
-	Source           origin      `json:"source"`
+	Source           provenance  `json:"source"`
 	ReadOnly         bool        `json:"read-only"`
 	Overwrite        bool        `json:"overwrite"`
 	AdmitShared      bool        `json:"admit-shared"`
@@ -52,8 +52,8 @@ type reply struct {
 	RenamedTo []string `json:"renamed-to"`
 }
 
-// target is the Serac catalog of one run. All that it is sent is safe to repeat.
-type target struct {
+// serac is the catalog at this end of a run. All that it is sent is safe to repeat.
+type serac struct {
 	client     *client.Client
 	stop       context.CancelCauseFunc
 	unanswered atomic.Int32
@@ -63,28 +63,28 @@ func managed(namespace []string, route string) string {
 	return "/management" + client.NamespacePath(namespace) + route
 }
 
-func (t *target) retry(ctx context.Context, send func() error) error {
+func (s *serac) retry(ctx context.Context, send func() error) error {
 	err := client.Retry(ctx, send)
 	if !client.Unanswered(err) {
-		t.unanswered.Store(0)
-	} else if t.unanswered.Add(1) >= maxUnanswered {
-		t.stop(fmt.Errorf("the catalog does not answer: %w", err))
+		s.unanswered.Store(0)
+	} else if s.unanswered.Add(1) >= maxUnanswered {
+		s.stop(fmt.Errorf("the catalog does not answer: %w", err))
 	}
 	return err
 }
 
-func (t *target) do(ctx context.Context, method, path string, body, into any) error {
-	return t.retry(ctx, func() error { return t.client.Do(ctx, method, path, nil, body, into) })
+func (s *serac) do(ctx context.Context, method, path string, body, into any) error {
+	return s.retry(ctx, func() error { return s.client.Do(ctx, method, path, nil, body, into) })
 }
 
 // pointers returns a namespace's tables and views by name, or only the one that is named.
-func (t *target) pointers(ctx context.Context, namespace []string, name string) (map[string]pointer, error) {
+func (s *serac) pointers(ctx context.Context, namespace []string, name string) (map[string]pointer, error) {
 	found, query := map[string]pointer{}, url.Values{}
 	if name != "" {
 		query.Set("name", name)
 	}
-	return found, t.retry(ctx, func() error {
-		return t.client.Pages(ctx, managed(namespace, "/pointers"), query, "pointers", func(decode func(any) error) error {
+	return found, s.retry(ctx, func() error {
+		return s.client.Pages(ctx, managed(namespace, "/pointers"), query, "pointers", func(decode func(any) error) error {
 			var page []pointer
 			err := decode(&page)
 			for _, p := range page {
@@ -96,10 +96,10 @@ func (t *target) pointers(ctx context.Context, namespace []string, name string) 
 }
 
 // children returns the namespaces directly inside one.
-func (t *target) children(ctx context.Context, namespace []string) (all [][]string, _ error) {
+func (s *serac) children(ctx context.Context, namespace []string) (all [][]string, _ error) {
 	query := url.Values{"parent": {client.JoinNamespace(namespace)}}
-	err := t.retry(ctx, func() error {
-		return t.client.Pages(ctx, "/v1/{prefix}/namespaces", query, "namespaces", func(decode func(any) error) error {
+	err := s.retry(ctx, func() error {
+		return s.client.Pages(ctx, "/v1/{prefix}/namespaces", query, "namespaces", func(decode func(any) error) error {
 			var page [][]string
 			err := decode(&page)
 			all = append(all, page...)
@@ -109,6 +109,6 @@ func (t *target) children(ctx context.Context, namespace []string) (all [][]stri
 	return all, err
 }
 
-func (t *target) createNamespace(ctx context.Context, levels []string, properties map[string]string) error {
-	return t.do(ctx, http.MethodPost, "/v1/{prefix}/namespaces", map[string]any{"namespace": levels, "properties": properties}, nil)
+func (s *serac) createNamespace(ctx context.Context, levels []string, properties map[string]string) error {
+	return s.do(ctx, http.MethodPost, "/v1/{prefix}/namespaces", map[string]any{"namespace": levels, "properties": properties}, nil)
 }
