@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os/exec"
 	"testing"
 
 	"github.com/serac-catalog/serac/infra"
@@ -22,8 +21,8 @@ const maxResources = 400
 func transformed(t *testing.T, template []byte) int {
 	t.Helper()
 	var complaints bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), "../.tools/venv/bin/python", "testdata/transform.py")
-	cmd.Env, cmd.Stdin, cmd.Stderr = program.Env(t, "AWS_DEFAULT_REGION=us-east-1"), bytes.NewReader(template), &complaints
+	cmd := program.Python(t, []string{"AWS_DEFAULT_REGION=us-east-1"}, "testdata/transform.py")
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(template), &complaints
 	text, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("SAM's translator, which `make tools` installs: %v\n%s", err, &complaints)

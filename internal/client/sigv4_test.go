@@ -9,13 +9,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/serac-catalog/serac/test/outside"
+	"github.com/serac-catalog/serac/test/program"
 )
 
 func TestBotocoreSignsWhatArrivesAlike(t *testing.T) {
@@ -54,7 +52,7 @@ func TestBotocoreSignsWhatArrivesAlike(t *testing.T) {
 	}
 
 	input, _ := json.Marshal(arrivals)
-	cmd := exec.CommandContext(t.Context(), filepath.Join(outside.Repository(), ".tools", "venv", "bin", "python"), "testdata/sign.py")
+	cmd := program.Python(t, nil, "testdata/sign.py")
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), t.Output()
 	out, err := cmd.Output()
 	want := strings.Fields(string(out))

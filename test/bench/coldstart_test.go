@@ -38,9 +38,9 @@ func measureColdStart(t *testing.T, _ *field) {
 // process returns an instance of the compiled function, which starts at its first event.
 func (d *deployment) process(t *testing.T, operation string) (function, func() *program.Process) {
 	binary := program.Build(t, "./functions/api", "functions/api/bootstrap")
-	invoke, started := lambda.Watched(t, operation, binary, program.Env(t, d.environment(t, operation)...), patience)
-	return invoke, func() *program.Process {
-		process, err := started()
+	instance := lambda.NewInstance(t, operation, binary, program.Env(t, d.environment(t, operation)...), patience)
+	return instance.Invoke, func() *program.Process {
+		process, err := instance.Process()
 		must(t, err)
 		return process
 	}

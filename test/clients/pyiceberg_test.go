@@ -3,31 +3,13 @@
 package clients_test
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 
-	"github.com/serac-catalog/serac/test/outside"
 	"github.com/serac-catalog/serac/test/program"
 )
 
 func TestPyIceberg(t *testing.T) {
-	python := filepath.Join(outside.Repository(), ".tools", "venv", "bin", "python")
-	if _, err := os.Stat(python); err != nil {
-		t.Fatalf("run `make tools`: %v", err)
-	}
-	// Opening the folder makes go test's cache notice a change to a script.
-	if _, err := os.ReadDir("python"); err != nil {
-		t.Fatal(err)
-	}
 	onEachDeployment(t, func(t *testing.T, uri string) {
-		pytest := exec.CommandContext(t.Context(), python, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "python")
-		pytest.Env = program.Env(t, "CATALOG_URI="+uri, "CATALOG_CLI="+program.Build(t, "./cmd/serac", "serac"))
-		out, err := pytest.CombinedOutput()
-		t.Logf("%s", out)
-		if err != nil {
-			t.Errorf("pytest: %v", err)
-		}
+		program.Pytest(t, "python", "CATALOG_URI="+uri, "CATALOG_CLI="+program.Build(t, "./cmd/serac", "serac"))
 	})
 }

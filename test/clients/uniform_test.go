@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -40,8 +39,7 @@ func TestAUniFormTableIsReadAndNothingTouchesItsFiles(t *testing.T) {
 	c, table := rig.Remote(t, s.URL), rig.TablePath("delta", "marks")
 	readsRows := func() {
 		t.Helper()
-		python := exec.CommandContext(t.Context(), filepath.Join(outside.Repository(), ".tools", "venv", "bin", "python"), "-c", countRows, s.CheckedURL)
-		python.Env = program.Env(t)
+		python := program.Python(t, nil, "-c", countRows, s.CheckedURL)
 		if out, err := python.CombinedOutput(); err != nil || !strings.HasSuffix("\n"+string(out), "\n15 15\n") {
 			t.Errorf("PyIceberg: %v, want 15 rows, whoever plans:\n%s", err, out)
 		}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/serac-catalog/serac/test/outside"
+	"github.com/serac-catalog/serac/test/program"
 )
 
 // whole is the run of this test binary, which owns what tests share.
@@ -79,11 +79,7 @@ func shared[T any](start func(testing.TB) T) func(testing.TB) T {
 // tool returns the path of something that the Makefile installs into .tools.
 func tool(t testing.TB, elements ...string) string {
 	t.Helper()
-	path := filepath.Join(outside.Repository(), ".tools", filepath.Join(elements...))
-	if _, err := os.Stat(path); err != nil {
-		t.Fatalf("run `make test-engines`: %v", err)
-	}
-	return path
+	return program.Tool(t, "test-engines", filepath.Join(elements...))
 }
 
 func check(t testing.TB, err error) {

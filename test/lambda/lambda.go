@@ -4,6 +4,7 @@
 package lambda
 
 import (
+	"errors"
 	"net/http/httptest"
 	"slices"
 	"strings"
@@ -42,44 +43,52 @@ type Stack struct {
 // starts at its first request.
 func Start(t testing.TB, config Config) *Stack {
 	t.Helper()
-	must := func(env []string, err error) []string {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return env
-	}
-	parsed, err := readTemplate()
-	if err != nil {
-		t.Fatal(err)
-	}
+	parsed := readTemplate(t)
 	globals := parsed.Globals.Function
-	refs := map[string]string{"StoreTable": config.Table, "WarehouseBucket": config.Bucket, "StorageRole.Arn": config.StorageRole, "PlanWorkerFunction": ""}
-	shared := program.Env(t, must(globals.environment(refs))...)
 
 	s := &Stack{}
 	standIn := config.standIn(t)
 	t.Cleanup(func() { s.CheckTable(t, standIn.Config(), config.Table) })
 
 	api := &restAPI{t: t, stage: parsed.Parameters["StageName"].Default, userARN: config.UserARN}
-	for id, resource := range parsed.Resources {
-		if resource.Type != "AWS::Serverless::Function" {
-			continue
-		}
-		p := resource.Properties
-		binary := program.Build(t, "./"+p.CodeURI, p.CodeURI+"/"+globals.Handler)
-		env := slices.Concat(shared, must(p.environment(refs)), []string{"SERAC_ADMINISTRATORS=" + config.UserARN}, config.Env)
-		f := newFunction(t, id, binary, env, time.Duration(globals.Timeout)*time.Second)
-		for _, event := range p.Events {
-			if event.Type == "Api" {
-				api.routes = append(api.routes, route{event.Properties.Method, event.Properties.Path, f})
-			}
+	routes, err := parsed.routes()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for id, served := range routes {
+		source := parsed.Resources[id].Properties.CodeURI
+		binary := program.Build(t, "./"+source, source+"/"+globals.Handler)
+		instance := NewInstance(t, id, binary, program.Env(t, config.environment(t, parsed, id)...), time.Duration(globals.Timeout)*time.Second)
+		for _, r := range served {
+			r.function = instance
+			api.routes = append(api.routes, r)
 		}
 	}
 	server := httptest.NewServer(api)
 	t.Cleanup(server.Close)
 	s.URL, s.CheckedURL = server.URL+"/"+api.stage, openapi.Proxy(t, server.URL)+"/"+api.stage
 	return s
+}
+
+// Environment returns the variables that template.yaml gives a function, by its logical id.
+func Environment(t testing.TB, id string, config Config) []string {
+	t.Helper()
+	return config.environment(t, readTemplate(t), id)
+}
+
+func (c Config) environment(t testing.TB, parsed *template, id string) []string {
+	t.Helper()
+	refs := map[string]string{"StoreTable": c.Table, "WarehouseBucket": c.Bucket, "StorageRole.Arn": c.StorageRole, "PlanWorkerFunction": ""}
+	resource, ok := parsed.Resources[id]
+	if !ok {
+		t.Fatalf("the template has no function %s", id)
+	}
+	shared, sharedErr := parsed.environment(parsed.Globals.Function, refs)
+	own, err := parsed.environment(resource.Properties, refs)
+	if err := errors.Join(sharedErr, err); err != nil {
+		t.Fatal(err)
+	}
+	return slices.Concat(shared, own, []string{"SERAC_ADMINISTRATORS=" + c.UserARN}, c.Env)
 }
 
 // standIn returns the server that Env points at.

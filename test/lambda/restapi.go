@@ -26,7 +26,7 @@ type restAPI struct {
 
 type route struct {
 	method, resource string
-	function         *function
+	function         *Instance
 }
 
 func (a *restAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -91,8 +91,8 @@ func bind(patterns, segments []string) (map[string]string, bool) {
 }
 
 // relay writes nothing if it returns an error.
-func relay(w http.ResponseWriter, f *function, event []byte) error {
-	payload, err := f.invoke(event)
+func relay(w http.ResponseWriter, f *Instance, event []byte) error {
+	payload, err := f.Invoke(event)
 	if err != nil {
 		return err
 	}

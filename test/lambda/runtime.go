@@ -19,9 +19,9 @@ import (
 // maxPayloadBytes is Lambda's limit on an event and on a buffered result.
 const maxPayloadBytes = 6 << 20
 
-// function is one instance of a Lambda function, and the runtime API that it
-// polls. Like any instance, it takes one event at a time.
-type function struct {
+// Instance is one instance of a Lambda function, and the runtime API that it
+// polls. As on AWS, it takes one event at a time.
+type Instance struct {
 	name    string
 	timeout time.Duration
 	start   func() (*program.Process, error)
@@ -40,8 +40,9 @@ type result struct {
 	err     error
 }
 
-func newFunction(t testing.TB, name, binary string, env []string, timeout time.Duration) *function {
-	f := &function{name: name, timeout: timeout, queue: make(chan invocation)}
+// NewInstance returns an instance whose process starts at its first event, and ends with the test.
+func NewInstance(t testing.TB, name, binary string, env []string, timeout time.Duration) *Instance {
+	f := &Instance{name: name, timeout: timeout, queue: make(chan invocation)}
 	f.start = sync.OnceValues(func() (*program.Process, error) {
 		mux := http.NewServeMux()
 		mux.HandleFunc("GET /2018-06-01/runtime/invocation/next", f.next)
@@ -54,7 +55,11 @@ func newFunction(t testing.TB, name, binary string, env []string, timeout time.D
 	return f
 }
 
-func (f *function) invoke(event []byte) ([]byte, error) {
+// Process returns the running program, and starts it if no event has.
+func (f *Instance) Process() (*program.Process, error) { return f.start() }
+
+// Invoke returns the function's result for an event.
+func (f *Instance) Invoke(event []byte) ([]byte, error) {
 	process, err := f.start()
 	if err != nil {
 		return nil, err
@@ -75,7 +80,7 @@ func (f *function) invoke(event []byte) ([]byte, error) {
 	}
 }
 
-func (f *function) next(w http.ResponseWriter, r *http.Request) {
+func (f *Instance) next(w http.ResponseWriter, r *http.Request) {
 	select {
 	case call := <-f.queue:
 		id := uuid.NewString()
@@ -88,7 +93,7 @@ func (f *function) next(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (f *function) finish(w http.ResponseWriter, r *http.Request) {
+func (f *Instance) finish(w http.ResponseWriter, r *http.Request) {
 	waiting, ok := f.running.LoadAndDelete(r.PathValue("id"))
 	if !ok {
 		http.Error(w, "unknown invocation", http.StatusBadRequest)
@@ -104,10 +109,4 @@ func (f *function) finish(w http.ResponseWriter, r *http.Request) {
 	}
 	w.WriteHeader(status)
 	waiting.(chan result) <- result{payload, err}
-}
-
-// Instance returns the way to invoke one instance of a function, whose process
-// starts at its first event and ends with the test.
-func Instance(t testing.TB, name, binary string, env []string, timeout time.Duration) func(event []byte) ([]byte, error) {
-	return newFunction(t, name, binary, env, timeout).invoke
 }

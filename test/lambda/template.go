@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"testing"
 
 	"go.yaml.in/yaml/v3"
 
@@ -41,55 +42,40 @@ type properties struct {
 			} `yaml:"x-amazon-apigateway-integration"`
 		} `yaml:"paths"`
 	} `yaml:"DefinitionBody"`
-
-	// Events are the routes that the API's definition sends to this function.
-	Events []event `yaml:"-"`
-	stack  *template
-}
-
-type event struct {
-	Type       string
-	Properties struct{ Method, Path string }
 }
 
 var integrated = regexp.MustCompile(`/functions/\$\{(\w+)\.Arn\}/`)
 
-// readTemplate returns the template as its default parameters make it, with only the
-// functions that the API calls.
-func readTemplate() (template, error) {
+func readTemplate(t testing.TB) *template {
+	t.Helper()
 	var parsed template
 	text, err := os.ReadFile(filepath.Join(outside.Repository(), "template.yaml"))
 	if err == nil {
 		err = yaml.Unmarshal(text, &parsed)
 	}
 	if err != nil {
-		return parsed, err
+		t.Fatal(err)
 	}
-	routes := map[string][]event{}
-	for path, methods := range parsed.Resources["Api"].Properties.DefinitionBody.Paths {
+	return &parsed
+}
+
+// routes returns those of the API with its default parameters, by their function's logical id.
+func (t *template) routes() (map[string][]route, error) {
+	routes := map[string][]route{}
+	for path, methods := range t.Resources["Api"].Properties.DefinitionBody.Paths {
 		for method, operation := range methods {
-			uri, err := parsed.choose(&operation.Integration.URI)
+			uri, err := t.choose(&operation.Integration.URI)
 			if err != nil {
-				return parsed, err
+				return nil, err
 			}
 			match := integrated.FindStringSubmatch(uri.Value)
 			if match == nil {
-				return parsed, fmt.Errorf("%s %s calls no function", method, path)
+				return nil, fmt.Errorf("%s %s calls no function", method, path)
 			}
-			e := event{Type: "Api"}
-			e.Properties.Method, e.Properties.Path = strings.ToUpper(method), path
-			routes[match[1]] = append(routes[match[1]], e)
+			routes[match[1]] = append(routes[match[1]], route{method: strings.ToUpper(method), resource: path})
 		}
 	}
-	parsed.Globals.Function.stack = &parsed
-	for id, resource := range parsed.Resources {
-		resource.Properties.Events, resource.Properties.stack = routes[id], &parsed
-		parsed.Resources[id] = resource
-		if routes[id] == nil {
-			delete(parsed.Resources, id)
-		}
-	}
-	return parsed, nil
+	return routes, nil
 }
 
 // choose follows an !If whose condition compares a parameter with a value.
@@ -109,9 +95,9 @@ func (t *template) choose(node *yaml.Node) (*yaml.Node, error) {
 }
 
 // environment resolves the variables of p, given what !Ref yields for each logical id.
-func (p properties) environment(refs map[string]string) (env []string, err error) {
+func (t *template) environment(p properties, refs map[string]string) (env []string, err error) {
 	lookUp := func(id string) string {
-		if parameter, ok := p.stack.Parameters[id]; ok {
+		if parameter, ok := t.Parameters[id]; ok {
 			return parameter.Default
 		}
 		if id == "AWS::StackName" {
@@ -124,7 +110,7 @@ func (p properties) environment(refs map[string]string) (env []string, err error
 		return value
 	}
 	for name, declared := range p.Environment.Variables {
-		node, err := p.stack.choose(&declared)
+		node, err := t.choose(&declared)
 		if err != nil {
 			return nil, err
 		}

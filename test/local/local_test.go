@@ -106,7 +106,7 @@ func (l *local) invoke(t *testing.T, name string, into any) {
 		env = append(env, variable+"="+value)
 	}
 	binary := program.Build(t, "./"+f.CodeURI, f.CodeURI+"/bootstrap")
-	result, err := lambda.Instance(t, name, binary, env, program.Patience)(read(t, "events/"+name+".json"))
+	result, err := lambda.NewInstance(t, name, binary, env, program.Patience).Invoke(read(t, "events/"+name+".json"))
 	rig.Must(t, err)
 	rig.Must(t, json.Unmarshal(result, into))
 }

@@ -5,8 +5,6 @@
 package migration_test
 
 import (
-	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
@@ -16,30 +14,20 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/serac-catalog/serac/test/ministack"
-	"github.com/serac-catalog/serac/test/outside"
 	"github.com/serac-catalog/serac/test/program"
 	"github.com/serac-catalog/serac/test/serve"
 )
 
-const (
-	// password is looked for in all that serac prints.
-	password     = "pg-Secret/42"
-	pollInterval = 50 * time.Millisecond
-)
+// password is looked for in all that serac prints.
+const password = "pg-Secret/42"
 
 var announcement = regexp.MustCompile(`Listening on (\S+)\n`)
 
 func TestCatalogsOfRealClientsMoveInAndOut(t *testing.T) {
-	// Opening the folder makes go test's cache notice a change to a script.
-	_, err := os.ReadDir("python")
-	must(t, err)
 	for _, stamp := range []string{"migration/compiled", "reference/compiled", "jars/spark/installed", "postgresql/bin/postgres"} {
-		if _, err := os.Stat(tool(stamp)); err != nil {
-			t.Fatalf("run `make test-migration`: %v", err)
-		}
+		program.Tool(t, "test-migration", stamp)
 	}
 	lake := t.TempDir()
 	hive, reference := java(t, "Metastore", lake), java(t, "Reference", lake)
@@ -48,15 +36,10 @@ func TestCatalogsOfRealClientsMoveInAndOut(t *testing.T) {
 	bucket := aws.Bucket(t)
 	serac := serve.Start(t, aws.Env(), "--data", t.TempDir(), "--allow-root", lake, "--allow-root", "s3://"+bucket)
 
-	pytest := exec.CommandContext(t.Context(), tool("venv/bin/python"), "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "python")
-	pytest.Env = program.Env(t, append(aws.Env(),
+	program.Pytest(t, "python", append(aws.Env(),
 		"SERAC="+program.Build(t, "./cmd/serac", "serac"), "CATALOG_URI="+serac.URL, "LAKE="+lake, "BUCKET="+bucket,
 		"POSTGRESQL="+postgres, "PASSWORD="+password, "HIVE="+hive(), "REFERENCE="+reference(), "JARS="+classPath(),
-		"AWS_JARS="+tool("jars/spark/*")+string(filepath.ListSeparator)+classPath(),
-		"PYTEST_ADDOPTS="+os.Getenv("PYTEST_ADDOPTS"))...)
-	out, err := pytest.CombinedOutput()
-	t.Logf("%s", out)
-	must(t, err)
+		"AWS_JARS="+tool("jars/spark/*")+string(filepath.ListSeparator)+classPath())...)
 }
 
 func must(t *testing.T, err error) {
@@ -66,7 +49,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func tool(path string) string { return filepath.Join(outside.Repository(), ".tools", path) }
+var tool = program.ToolPath
 
 func classPath() string {
 	// Iceberg's newer libraries come before Hive's.
@@ -85,14 +68,8 @@ func java(t *testing.T, class, folder string) func() string {
 }
 
 func await(t *testing.T, name string, exited <-chan struct{}, ready func() bool) {
-	for giveUp := time.After(3 * program.Patience); !ready(); {
-		select {
-		case <-exited:
-			t.Fatalf("%s ended before it was ready", name)
-		case <-giveUp:
-			t.Fatalf("%s did not get ready", name)
-		case <-time.After(pollInterval):
-		}
+	if err := program.Await(exited, ready); err != nil {
+		t.Fatalf("%s: %v", name, err)
 	}
 }
 
@@ -114,11 +91,9 @@ func startPostgreSQL(t *testing.T) string {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
 
-	// PostgreSQL cannot choose a port itself.
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	ports, err := program.FreePorts(1)
 	must(t, err)
-	must(t, free.Close())
-	server := command("postgres", "-D", data, "-h", "127.0.0.1", "-p", fmt.Sprint(free.Addr().(*net.TCPAddr).Port), "-k", "", "-F")
+	server := command("postgres", "-D", data, "-h", "127.0.0.1", "-p", ports[0], "-k", "", "-F")
 	var log program.Output
 	server.Stderr = &log
 	must(t, server.Start())
@@ -134,7 +109,7 @@ func startPostgreSQL(t *testing.T) string {
 		}
 	})
 	await(t, "PostgreSQL", exited, func() bool { return strings.Contains(log.String(), "ready to accept connections") })
-	return free.Addr().String()
+	return "127.0.0.1:" + ports[0]
 }
 
 // unprivileged gives paths to the user nobody if the test runs as root, which PostgreSQL refuses.

@@ -2,26 +2,22 @@ package ministack
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"github.com/serac-catalog/serac/test/program"
 )
 
 //go:embed supervise.py
 var supervisor string
 
-const (
-	// startTimeout is generous, since Python starts slowly on a busy machine.
-	startTimeout = 2 * time.Minute
-	// startAttempts covers another process taking the port between our choice and MiniStack's bind.
-	startAttempts = 3
-)
+// startAttempts covers another process taking the port between our choice and MiniStack's bind.
+const startAttempts = 3
 
 // process is a running MiniStack.
 type process struct {
@@ -31,13 +27,12 @@ type process struct {
 }
 
 func start(extraEnv []string) (s *Server, err error) {
-	python, err := findPython()
-	if err != nil {
-		return nil, err
+	if _, err := os.Stat(program.ToolPath("venv/bin/ministack")); err != nil {
+		return nil, fmt.Errorf("run `make tools`: %w", err)
 	}
 	for range startAttempts {
 		s = &Server{}
-		if err = s.launch(python, extraEnv); err == nil {
+		if err = s.launch(extraEnv); err == nil {
 			return s, nil
 		}
 		s.stop()
@@ -45,24 +40,12 @@ func start(extraEnv []string) (s *Server, err error) {
 	return nil, err
 }
 
-// findPython looks upwards from the package under test for the tools' environment.
-func findPython() (string, error) {
-	dir, err := os.Getwd()
-	for err == nil && dir != filepath.Dir(dir) {
-		bin := filepath.Join(dir, ".tools", "venv", "bin")
-		if _, err := os.Stat(filepath.Join(bin, "ministack")); err == nil {
-			return filepath.Join(bin, "python"), nil
-		}
-		dir = filepath.Dir(dir)
-	}
-	return "", errors.Join(errors.New("MiniStack is not in .tools/venv: run `make tools`"), err)
-}
-
-func (s *Server) launch(python string, extraEnv []string) error {
-	port, err := freePort()
+func (s *Server) launch(extraEnv []string) error {
+	ports, err := program.FreePorts(1)
 	if err != nil {
 		return err
 	}
+	port := ports[0]
 	s.URL = "http://127.0.0.1:" + port
 	if s.dir, err = os.MkdirTemp("", "ministack-"); err != nil {
 		return err
@@ -76,7 +59,7 @@ func (s *Server) launch(python string, extraEnv []string) error {
 	}
 	defer log.Close()
 
-	cmd := exec.Command(python, "-u", "-c", supervisor)
+	cmd := exec.Command(program.ToolPath("venv/bin/python"), "-u", "-c", supervisor)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, log, log
 	cmd.Env = append(s.Env(),
 		"PATH="+os.Getenv("PATH"),
@@ -104,39 +87,20 @@ func (s *Server) launch(python string, extraEnv []string) error {
 		_ = cmd.Wait() // It always ends by a signal.
 		close(s.exited)
 	}()
-	return s.awaitReady(port)
-}
-
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+	if err := program.Await(s.exited, func() bool { return s.ready(port) }); err != nil {
+		return fmt.Errorf("MiniStack: %w:\n%s", err, s.Log())
 	}
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	return port, errors.Join(err, listener.Close())
+	return nil
 }
 
-func (s *Server) awaitReady(port string) error {
+func (s *Server) ready(port string) bool {
+	// MiniStack writes this file once it has found the port free.
+	if _, err := os.Stat(filepath.Join(s.dir, "ministack-"+port+".pid")); err != nil {
+		return false
+	}
 	client := http.Client{Timeout: 5 * time.Second}
-	deadline := time.After(startTimeout)
-	for {
-		select {
-		case <-s.exited:
-			return fmt.Errorf("MiniStack ended at once:\n%s", s.Log())
-		case <-deadline:
-			return fmt.Errorf("MiniStack did not answer within %s:\n%s", startTimeout, s.Log())
-		case <-time.After(25 * time.Millisecond):
-		}
-		// MiniStack writes this file once it has found the port free.
-		if _, err := os.Stat(filepath.Join(s.dir, "ministack-"+port+".pid")); err != nil {
-			continue
-		}
-		if reply, err := client.Get(s.URL + "/_ministack/health"); err == nil {
-			if reply.Body.Close() == nil && reply.StatusCode == http.StatusOK {
-				return nil
-			}
-		}
-	}
+	reply, err := client.Get(s.URL + "/_ministack/health")
+	return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
 }
 
 func (p *process) configFile() string { return filepath.Join(p.dir, "aws-config") }

@@ -1,6 +1,6 @@
 // Package openapi judges HTTP replies by Apache Iceberg's REST catalog
-// specification, and by api/management.yaml, so that every test which talks to the catalog is also a
-// conformance test.
+// specification, and by api/management.yaml, so that every test which talks to
+// the catalog is also a conformance test.
 package openapi
 
 import (

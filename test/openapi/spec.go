@@ -39,7 +39,7 @@ type operation struct {
 // loadSpec returns nil when the specification is absent and not required.
 var loadSpec = sync.OnceValues(func() (*spec, error) {
 	path, ok := outside.Find(specFile)
-	if !ok && os.Getenv("SERAC_TEST_REQUIRE_OUTSIDE_DATA") == "" {
+	if !ok && !outside.Required() {
 		return nil, nil
 	}
 	document, err := readYAML(path)

@@ -12,6 +12,9 @@ import (
 // requireVariable, when set, turns missing data from a skip into a failure. CI sets it.
 const requireVariable = "SERAC_TEST_REQUIRE_OUTSIDE_DATA"
 
+// Required reports whether missing data is a failure.
+func Required() bool { return os.Getenv(requireVariable) != "" }
+
 // Repository returns the root of the checkout.
 func Repository() string {
 	_, file, _, _ := runtime.Caller(0)
@@ -32,7 +35,7 @@ func Path(t testing.TB, name string) string {
 	if ok {
 		return path
 	}
-	if os.Getenv(requireVariable) != "" {
+	if Required() {
 		t.Fatalf("%s is missing, and %s is set", path, requireVariable)
 	}
 	t.Skipf("needs Apache Iceberg's %s, which is not at %s", name, path)

@@ -41,9 +41,9 @@ func containers(t *testing.T, aws *ministack.Server) string {
 		for name, value := range call.Env {
 			env = append(env, fmt.Sprint(name, "=", value))
 		}
-		invoke, _ := instances.LoadOrStore(call.Function,
-			lambda.Instance(t, call.Function, call.Binary, append(env, aws.Env()...), time.Duration(call.Seconds)*time.Second))
-		result, err := invoke.(func([]byte) ([]byte, error))([]byte(call.Event))
+		instance, _ := instances.LoadOrStore(call.Function,
+			lambda.NewInstance(t, call.Function, call.Binary, append(env, aws.Env()...), time.Duration(call.Seconds)*time.Second))
+		result, err := instance.(*lambda.Instance).Invoke([]byte(call.Event))
 		if err != nil {
 			t.Errorf("%s failed: %v", call.Function, err)
 		}

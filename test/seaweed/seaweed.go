@@ -5,14 +5,10 @@ package seaweed
 import (
 	"context"
 	_ "embed"
-	"net"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -29,9 +25,6 @@ const (
 	Bucket = "lake"
 	// Region is the one to sign for.
 	Region = "us-east-1"
-
-	// startTimeout is generous, for a busy machine.
-	startTimeout = 2 * time.Minute
 )
 
 // settings has two users, whose secret is their name. "catalog" is no administrator,
@@ -49,8 +42,7 @@ type Server struct {
 // Start returns a server that ends with the test.
 func Start(t testing.TB) *Server {
 	t.Helper()
-	_, source, _, _ := runtime.Caller(0)
-	binary := filepath.Join(filepath.Dir(source), "..", "..", ".tools", "seaweedfs", "bin", "weed")
+	binary := program.Tool(t, "test-engines", "seaweedfs/bin/weed")
 	dir := t.TempDir()
 	file := filepath.Join(dir, "settings.json")
 	if err := os.WriteFile(file, settings, 0o600); err != nil {
@@ -62,29 +54,25 @@ func Start(t testing.TB) *Server {
 		"-s3", "-s3.config=" + file, "-s3.iam.config=" + file, "-s3.port.iceberg=0",
 		"-filer.localSocket=" + filepath.Join(dir, "f"), "-s3.localSocket=" + filepath.Join(dir, "s"),
 	}
-	ports := freePorts(t, "s3.port", "s3.port.grpc", "master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc")
-	for flag, port := range ports {
-		args = append(args, "-"+flag+"="+port)
+	flags := []string{"s3.port", "s3.port.grpc", "master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc"}
+	ports, err := program.FreePorts(len(flags))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, flag := range flags {
+		args = append(args, "-"+flag+"="+ports[i])
 	}
 	process, err := program.Start(t, binary, []string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true"}, args...)
 	if err != nil {
-		t.Fatalf("cannot start SeaweedFS, which `make test-engines` installs: %v", err)
+		t.Fatal(err)
 	}
-	t.Cleanup(process.Kill)
 
-	s := &Server{URL: "http://127.0.0.1:" + ports["s3.port"]}
-	for deadline := time.After(startTimeout); ; {
-		if err = s.prepare(t.Context()); err == nil {
-			return s
-		}
-		select {
-		case <-process.Exited():
-			t.Fatalf("SeaweedFS ended at once:\n%s", &process.Stderr)
-		case <-deadline:
-			t.Fatalf("SeaweedFS is not ready after %s: %v\n%s", startTimeout, err, &process.Stderr)
-		case <-time.After(100 * time.Millisecond):
-		}
+	s := &Server{URL: "http://127.0.0.1:" + ports[0]}
+	var refusal error
+	if err := program.Await(process.Exited(), func() bool { refusal = s.prepare(t.Context()); return refusal == nil }); err != nil {
+		t.Fatalf("SeaweedFS: %v: %v\n%s", err, refusal, &process.Stderr)
 	}
+	return s
 }
 
 // prepare makes the bucket, and sees that it takes a file.
@@ -97,20 +85,6 @@ func (s *Server) prepare(ctx context.Context) error {
 	}
 	_, err := client.PutObject(ctx, &s3.PutObjectInput{Bucket: aws.String(Bucket), Key: aws.String("ready"), Body: strings.NewReader("yes")})
 	return err
-}
-
-func freePorts(t testing.TB, names ...string) map[string]string {
-	t.Helper()
-	ports := map[string]string{}
-	for _, name := range names {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer listener.Close() // held until all are chosen, so that they differ
-		ports[name] = strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	}
-	return ports
 }
 
 // S3 returns a client with the given keys, which sends each request once.

@@ -4,9 +4,11 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -21,43 +23,76 @@ import (
 
 // Deployment is one CloudFormation stack.
 type Deployment struct {
+	name    string
 	Outputs map[string]string
 	// Resources maps each type to its resources' logical ids, and those to their physical ids.
 	Resources map[string]map[string]string
 }
 
+var capabilities = []types.Capability{types.CapabilityCapabilityIam, types.CapabilityCapabilityAutoExpand}
+
 // Add deploys a further template, given its path in the repository, to the same account.
 func (s *Stack) Add(templatePath string, parameters map[string]string) Deployment {
 	s.t.Helper()
-	input := &cloudformation.CreateStackInput{
-		StackName:    aws.String(ministack.FreshName()),
-		TemplateURL:  aws.String(s.pack(templatePath)),
-		Capabilities: []types.Capability{types.CapabilityCapabilityIam, types.CapabilityCapabilityAutoExpand},
-	}
-	for key, value := range parameters {
-		input.Parameters = append(input.Parameters, types.Parameter{ParameterKey: &key, ParameterValue: &value})
-	}
-	client := cloudformation.NewFromConfig(s.AWS.Config())
-	_, err := client.CreateStack(s.t.Context(), input)
-	s.check(err)
-
-	var created types.Stack
-	rig.Eventually(s.t, templatePath+" is deployed", func() bool {
-		described, err := client.DescribeStacks(s.t.Context(), &cloudformation.DescribeStacksInput{StackName: input.StackName})
-		s.check(err)
-		created = described.Stacks[0]
-		return created.StackStatus != types.StackStatusCreateInProgress
+	name := ministack.FreshName()
+	_, err := s.cloudFormation().CreateStack(s.t.Context(), &cloudformation.CreateStackInput{
+		StackName: &name, TemplateURL: aws.String(s.pack(templatePath)), Parameters: listed(parameters), Capabilities: capabilities,
 	})
-	if created.StackStatus != types.StackStatusCreateComplete {
+	s.check(err)
+	return s.await(name, templatePath, types.StackStatusCreateComplete)
+}
+
+// Update deploys the catalog's stack again with some parameters changed. As on AWS, its
+// functions get new instances.
+func (s *Stack) Update(parameters map[string]string) {
+	s.t.Helper()
+	all := map[string]string{}
+	for _, p := range s.describe(s.name).Parameters {
+		all[*p.ParameterKey] = aws.ToString(p.ParameterValue)
+	}
+	maps.Copy(all, parameters)
+	_, err := s.cloudFormation().UpdateStack(s.t.Context(), &cloudformation.UpdateStackInput{
+		StackName: &s.name, TemplateURL: aws.String(s.pack("template.yaml")), Parameters: listed(all), Capabilities: capabilities,
+	})
+	s.check(err)
+	s.Deployment = s.await(s.name, "template.yaml", types.StackStatusUpdateComplete)
+}
+
+func (s *Stack) cloudFormation() *cloudformation.Client {
+	return cloudformation.NewFromConfig(s.AWS.Config())
+}
+
+func listed(parameters map[string]string) (list []types.Parameter) {
+	for key, value := range parameters {
+		list = append(list, types.Parameter{ParameterKey: &key, ParameterValue: &value})
+	}
+	return list
+}
+
+func (s *Stack) describe(name string) types.Stack {
+	described, err := s.cloudFormation().DescribeStacks(s.t.Context(), &cloudformation.DescribeStacksInput{StackName: &name})
+	s.check(err)
+	return described.Stacks[0]
+}
+
+// await returns a stack once CloudFormation has finished with it, which must be with the wanted status.
+func (s *Stack) await(name, templatePath string, wanted types.StackStatus) Deployment {
+	s.t.Helper()
+	var deployed types.Stack
+	rig.Eventually(s.t, templatePath+" is deployed", func() bool {
+		deployed = s.describe(name)
+		return !strings.HasSuffix(string(deployed.StackStatus), "_IN_PROGRESS")
+	})
+	if deployed.StackStatus != wanted {
 		log := s.AWS.Log()
-		s.t.Fatalf("%s: %s: %s\n%s", templatePath, created.StackStatus, aws.ToString(created.StackStatusReason), log[max(0, len(log)-shownBytes):])
+		s.t.Fatalf("%s: %s: %s\n%s", templatePath, deployed.StackStatus, aws.ToString(deployed.StackStatusReason), log[max(0, len(log)-shownBytes):])
 	}
 
-	d := Deployment{Outputs: map[string]string{}, Resources: map[string]map[string]string{}}
-	for _, output := range created.Outputs {
+	d := Deployment{name: name, Outputs: map[string]string{}, Resources: map[string]map[string]string{}}
+	for _, output := range deployed.Outputs {
 		d.Outputs[*output.OutputKey] = aws.ToString(output.OutputValue)
 	}
-	pages := cloudformation.NewListStackResourcesPaginator(client, &cloudformation.ListStackResourcesInput{StackName: input.StackName})
+	pages := cloudformation.NewListStackResourcesPaginator(s.cloudFormation(), &cloudformation.ListStackResourcesInput{StackName: &name})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(s.t.Context())
 		s.check(err)

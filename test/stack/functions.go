@@ -21,10 +21,8 @@ type function struct {
 	id, binary string
 
 	mu   sync.Mutex
-	idle []instance
+	idle []*lambda.Instance
 }
-
-type instance = func(event []byte) ([]byte, error)
 
 func (f *function) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	result, err := f.invoke(r)
@@ -47,32 +45,32 @@ func (f *function) invoke(r *http.Request) ([]byte, error) {
 	if observe := f.stack.hooks.Invoked; observe != nil {
 		observe(f.id, event)
 	}
-	run := f.takeIdle()
-	if run == nil {
-		if run, err = f.start(f.stack.t.Context(), r.Header.Get("X-Amzn-Lambda-Function-Name")); err != nil {
+	instance := f.takeIdle()
+	if instance == nil {
+		if instance, err = f.start(f.stack.t.Context(), r.Header.Get("X-Amzn-Lambda-Function-Name")); err != nil {
 			return nil, err
 		}
 	}
-	result, err := run(event)
+	result, err := instance.Invoke(event)
 	if err == nil {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.idle = append(f.idle, run)
+		f.idle = append(f.idle, instance)
 	}
 	return result, err
 }
 
-func (f *function) takeIdle() (run instance) {
+func (f *function) takeIdle() (instance *lambda.Instance) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.idle) > 0 {
-		run, f.idle = f.idle[0], f.idle[1:]
+		instance, f.idle = f.idle[0], f.idle[1:]
 	}
-	return run
+	return instance
 }
 
 // start gives an instance the settings that CloudFormation worked out for it.
-func (f *function) start(ctx context.Context, name string) (instance, error) {
+func (f *function) start(ctx context.Context, name string) (*lambda.Instance, error) {
 	s := f.stack
 	deployed, err := awslambda.NewFromConfig(s.AWS.Config()).GetFunctionConfiguration(ctx,
 		&awslambda.GetFunctionConfigurationInput{FunctionName: &name})
@@ -88,5 +86,5 @@ func (f *function) start(ctx context.Context, name string) (instance, error) {
 	if s.hooks.Env != nil {
 		env = slices.Concat(env, s.hooks.Env(f.id))
 	}
-	return lambda.Instance(s.t, name, f.binary, env, time.Duration(*deployed.Timeout)*time.Second), nil
+	return lambda.NewInstance(s.t, name, f.binary, env, time.Duration(*deployed.Timeout)*time.Second), nil
 }

@@ -4,15 +4,11 @@ package stack_test
 
 import (
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/serac-catalog/serac/internal/rest"
 	"github.com/serac-catalog/serac/test/openapi"
-	"github.com/serac-catalog/serac/test/outside"
 	"github.com/serac-catalog/serac/test/program"
 	"github.com/serac-catalog/serac/test/rig"
 	"github.com/serac-catalog/serac/test/serve"
@@ -41,16 +37,7 @@ func TestPyIcebergWorksThroughTheGateway(t *testing.T) {
 	if config := rig.Remote(t, s.URL).Get("/v1/config").Is(http.StatusOK).Body; !strings.Contains(string(config), `"s3.endpoint":"`+s.AWS.URL) {
 		t.Fatalf("clients are told %s, want the endpoint %s", config, s.AWS.URL)
 	}
-	const scripts = "../clients/python"
-	// Opening the folder makes go test's cache notice a change to a script.
-	_, err := os.ReadDir(scripts)
-	must(t, err)
-	python := filepath.Join(outside.Repository(), ".tools", "venv", "bin", "python")
-	pytest := exec.CommandContext(t.Context(), python, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", scripts)
-	pytest.Env = program.Env(t, "CATALOG_URI="+openapi.Proxy(t, s.URL), "CATALOG_CLI="+program.Build(t, "./cmd/serac", "serac"))
-	out, err := pytest.CombinedOutput()
-	t.Logf("%s", out)
-	must(t, err)
+	program.Pytest(t, "../clients/python", "CATALOG_URI="+openapi.Proxy(t, s.URL), "CATALOG_CLI="+program.Build(t, "./cmd/serac", "serac"))
 }
 
 func TestDoctorPassesAndLeavesNothingBehind(t *testing.T) {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/serac-catalog/serac/internal/event"
+	"github.com/serac-catalog/serac/test/outside"
 )
 
 // Validate fails the test unless detail is an event as the schema describes it.
@@ -47,8 +47,7 @@ func check(compiled func() (*jsonschema.Schema, error), detail []byte) error {
 
 // SchemaFile returns the path of the schema.
 func SchemaFile() string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "../../../events/event.v1.schema.json")
+	return filepath.Join(outside.Repository(), "events", "event.v1.schema.json")
 }
 
 var (
