@@ -14,12 +14,6 @@ import (
 	"github.com/serac-catalog/serac/internal/client"
 )
 
-// errNotAllowed ends a command that has printed a "no", with a status of its own so
-// that a script can tell it from a failure.
-var errNotAllowed = errors.New("not allowed")
-
-const notAllowedStatus = 2
-
 type explanation struct {
 	Allowed   bool   `json:"allowed"`
 	Caller    caller `json:"caller"`
@@ -46,9 +40,10 @@ func newAccessCommand() *cobra.Command {
 		Use:   "explain PRIVILEGE KIND NAME",
 		Short: "Say whether someone has a privilege on an object, and why",
 		Long: "Say whether someone has a privilege on an object, and why, or which grant would give it.\n" +
-			"The exit status is 0 for yes, 2 for no, and 1 if there is no answer.\n" + privilegeHelp + "\n\n" + objectHelp,
-		Example: "  serac access explain write table sales.orders --principal client:etl",
-		Args:    takes(3, 3),
+			"The exit status is 0 for yes and 2 for no.\n" + privilegeHelp + "\n\n" + objectHelp,
+		Example:           "  serac access explain write table sales.orders --principal client:etl",
+		Args:              takes(3, 3),
+		ValidArgsFunction: inTurn(completePrivilege, completeKind, completeObject),
 	}
 	var f explainFlags
 	cmd.Flags().StringVar(&f.principal, "principal", "", "ask about this `member` instead of yourself, which needs manage on the object")
@@ -60,11 +55,11 @@ func (f *explainFlags) run(ctx context.Context, s *session, args []string) error
 	need, err := access.ParsePrivilege(args[0])
 	switch {
 	case err != nil:
-		return err
+		return misused(err)
 	case f.principal == "" && len(f.groups) > 0:
-		return errors.New("--group goes with --principal")
+		return misuse("--group goes with --principal")
 	case need == access.Create && args[1] != "warehouse" && args[1] != "namespace":
-		return errors.New("create is a privilege on a namespace or a warehouse: ask about the one that would hold it")
+		return misuse("create is a privilege on a namespace or a warehouse: ask about the one that would hold it")
 	}
 	on, e, err := f.ask(ctx, s, args[1], args[2])
 	if err != nil {
@@ -78,7 +73,7 @@ func (f *explainFlags) run(ctx context.Context, s *session, args []string) error
 	if err := s.show(e, e.sentences(need, on, warehouse)...); err != nil || e.Allowed {
 		return err
 	}
-	return errNotAllowed
+	return errNo
 }
 
 func (f *explainFlags) ask(ctx context.Context, s *session, kind, name string) (on object, e explanation, err error) {
@@ -117,33 +112,32 @@ func remedy(need access.Privilege, on object, warehouse string, who caller) stri
 	return command
 }
 
-func (e explanation) sentences(need access.Privilege, on object, warehouse string) (lines [][]string) {
-	say := func(format string, args ...any) { lines = append(lines, []string{fmt.Sprintf(format, args...)}) }
+func (e explanation) sentences(need access.Privilege, on object, warehouse string) (lines prose) {
 	if e.Allowed {
-		say("Yes: %s has %s on the %s.", e.Caller.Subject, need, on.in(warehouse))
+		lines.say("Yes: %s has %s on the %s.", e.Caller.Subject, need, on.in(warehouse))
 	} else {
-		say("No: %s does not have %s on the %s.", e.Caller.Subject, need, on.in(warehouse))
+		lines.say("No: %s does not have %s on the %s.", e.Caller.Subject, need, on.in(warehouse))
 	}
 	switch {
 	case e.Caller.Administrator:
-		say("  It is an administrator, and may do everything.")
+		lines.say("  It is an administrator, and may do everything.")
 	case len(e.Caller.Roles) == 0:
-		say("  It is a member of no role.")
+		lines.say("  It is a member of no role.")
 	case e.Hidden:
-		say("  None of its roles (%s) has a grant that reaches the object, or the object does not exist.", list(e.Caller.Roles))
+		lines.say("  None of its roles (%s) has a grant that reaches the object, or the object does not exist.", list(e.Caller.Roles))
 	case len(e.Sources) == 0:
-		say("  None of its roles (%s) has a grant on the object or on what holds it.", list(e.Caller.Roles))
+		lines.say("  None of its roles (%s) has a grant on the object or on what holds it.", list(e.Caller.Roles))
 	}
 	for _, source := range e.Sources {
 		if source.Owner {
-			say("  It has %s as the creator of the %s.", source.Privilege, source.On.in(warehouse))
+			lines.say("  It has %s as the creator of the %s.", source.Privilege, source.On.in(warehouse))
 		} else {
-			say("  Its role %s has %s on the %s.", source.Role, source.Privilege, source.On.in(warehouse))
+			lines.say("  Its role %s has %s on the %s.", source.Role, source.Privilege, source.On.in(warehouse))
 		}
 	}
 	if !e.Allowed {
-		say("This would allow it, and everyone else in the role:")
-		say("  %s", e.Remedy)
+		lines.say("This would allow it, and everyone else in the role:")
+		lines.say("  %s", e.Remedy)
 	}
 	return lines
 }

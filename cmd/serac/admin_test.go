@@ -19,7 +19,7 @@ func TestATableAloneIsEnoughToGetAnAdministrator(t *testing.T) {
 	for _, args := range [][]string{
 		append([]string{"init"}, storage...),
 		{"admin", "add", member, "--dynamodb-table", table},
-		{"admin", "reset-credential", "--dynamodb-table", table},
+		{"admin", "reset-credential", "--yes", "--dynamodb-table", table},
 	} {
 		var err error
 		output, err = serve.Run(t, env, args...)

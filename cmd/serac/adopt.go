@@ -12,7 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/glue"
 	"github.com/spf13/cobra"
 
-	"github.com/serac-catalog/serac/internal/awsconfig"
 	"github.com/serac-catalog/serac/internal/importer"
 	"github.com/serac-catalog/serac/internal/mirror"
 	"github.com/serac-catalog/serac/internal/source"
@@ -31,27 +30,28 @@ func newAdoptCommand() *cobra.Command {
 		Long: "Make Serac the writer of imported tables and views. Stop their writers at the source first.\n" +
 			"It catches up with the source's pointer, and reads it again afterwards to find a writer that is still at work.\n" +
 			"A Glue table becomes the mirror of its Serac table. See docs/migrating.md.\n\n" + sourceHelp,
-		Example: "  serac adopt sales.orders\n  serac adopt --namespace sales --source postgresql://etl@db.example.com/catalog",
-		Args:    takes(0, math.MaxInt),
+		Example:           "  serac adopt sales.orders\n  serac adopt --namespace sales --source postgresql://etl@db.example.com/catalog",
+		Args:              takes(0, math.MaxInt),
+		ValidArgsFunction: liveNames("table", "view"),
 	}
 	registerRun(cmd, &options.Run)
-	cmd.Flags().StringArrayVar(&namespaces, "namespace", nil, "adopt all that was imported into this `namespace` and those below it; repeatable")
+	cmd.Flags().StringArrayVar(&namespaces, "namespace", nil, "adopt all that was imported into this `namespace` and those below it; can be repeated")
 	cmd.Flags().StringVar(&named, "source", "", "the source's `URL`, if it needs a secret (default the one that was stored with each table)")
 	cmd.Flags().DurationVar(&options.Watch, "watch", defaultWatch, "how long to wait before looking for a writer at the source")
+	completeFlag(cmd, "namespace", liveNames("namespace"))
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
 		if len(args)+len(namespaces) == 0 {
-			return errors.New("name the tables to adopt, or give --namespace")
+			return misuse("name the tables to adopt, or give --namespace")
 		}
 		var names nameReader
 		options.Tables, options.Namespaces = names.all("table", args), names.all("namespace", namespaces)
 		if err := errors.Join(names.err, checkParallel(options.Parallel)); err != nil {
 			return err
 		}
-		target, err := s.Open(ctx, s.warehouse)
-		if err != nil {
+		if err := s.enter(ctx); err != nil {
 			return err
 		}
-		open := &origins{options: sourceOptions(options.Parallel)}
+		open := &origins{options: s.sourceOptions(options.Parallel)}
 		defer open.close()
 		if options.Open = open.stored; named != "" {
 			origin, err := open.open(ctx, named, withSourceSecrets(open.options))
@@ -62,7 +62,7 @@ func newAdoptCommand() *cobra.Command {
 		}
 		bar := newProgress(cmd.ErrOrStderr())
 		options.Progress = bar.update
-		report := importer.Adopt(ctx, target, options)
+		report := importer.Adopt(ctx, s.Client, options)
 		bar.finish()
 		return s.showRun(report)
 	})
@@ -92,7 +92,7 @@ func (o *origins) open(ctx context.Context, text string, options source.Options)
 	if err != nil || id.Scheme != "glue" {
 		return origin, err
 	}
-	cloud, err := awsconfig.Load(ctx)
+	cloud, err := options.AWS(ctx)
 	cloud.Region = id.Host
 	client := glue.NewFromConfig(cloud)
 	origin.HandOver = func(ctx context.Context, e source.Entry, entityID string, dryRun bool) error {

@@ -20,7 +20,7 @@ func TestAReadOnlyTableIsAdoptedAtItsSourcesNewestState(t *testing.T) {
 	c.CreateTable("db", "native", nil).Is(200)
 	newest := l.commit("db/t", v2, "")
 
-	admin.ends(1, "adopt", "name the tables")
+	admin.ends(exitUsage, "adopt", "name the tables")
 	admin.ends(1, "adopt db.native db.absent", "was not imported", "no such table")
 	admin.ends(1, "adopt db.t --source "+l.as("hadoop")+"/db", "it was imported from "+l.as("hadoop")+",")
 	admin.does("adopt db.t --dry-run", "adopted 0 1 0", "Nothing changed")

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"net/url"
 
 	"github.com/spf13/cobra"
@@ -26,7 +25,8 @@ func newAuditCommand() *cobra.Command {
 		Example: "  serac audit table sales.orders --since 7d\n" +
 			"  serac audit warehouse default --principal client:etl --json\n" +
 			"  serac audit --catalog",
-		Args: takes(0, 2),
+		Args:              takes(0, 2),
+		ValidArgsFunction: inTurn(completeKind, completeObject),
 	}
 	var f auditFlags
 	cmd.Flags().BoolVar(&f.wholeCatalog, "catalog", false, "print the trail of roles, principals and warehouses")
@@ -41,13 +41,13 @@ func (f *auditFlags) run(ctx context.Context, s *session, args []string) error {
 	query := url.Values{}
 	switch {
 	case !f.until.IsZero() && !f.since.Before(f.until.Time):
-		return errors.New("the range is empty: --since is not before --until")
+		return misuse("the range is empty: --since is not before --until")
 	case f.wholeCatalog && len(args) == 0:
 		s.Client = s.In(catalog.WholeCatalog)
 	case f.wholeCatalog || len(args) != 2:
-		return errors.New("name either an object or --catalog. " + objectHelp)
+		return misuse("name either an object or --catalog. %s", objectHelp)
 	case f.entity != "" && args[0] != "warehouse":
-		return errors.New("--entity-id goes with a warehouse or --catalog")
+		return misuse("--entity-id goes with a warehouse or --catalog")
 	default:
 		on, err := s.find(ctx, args[0], args[1])
 		if err != nil {
@@ -63,11 +63,6 @@ func (f *auditFlags) run(ctx context.Context, s *session, args []string) error {
 		}
 	}
 	return eachPage(ctx, s.Client, warehouseRoutes+"/audit", query, "events", func(records []event.Event) error {
-		for _, e := range records {
-			if err := s.show(e, []string{e.String()}); err != nil {
-				return err
-			}
-		}
-		return nil
+		return showEvents(s.printer, records)
 	})
 }

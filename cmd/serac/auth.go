@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"time"
 
@@ -42,15 +41,15 @@ func (f *authFlags) register(flags *pflag.FlagSet) {
 func (f *authFlags) door() (server.Door, error) {
 	door := server.Door{Authenticates: f.on}
 	if !f.on && (f.oidc.Issuer != "" || f.oidc.Audience != "" || len(f.administrators) > 0) {
-		return door, errors.New("--administrators and the --oidc flags need --auth; without it everyone on this machine is an administrator")
+		return door, misuse("--administrators and the --oidc flags need --auth; without it everyone on this machine is an administrator")
 	}
 	for _, member := range f.administrators {
 		if _, err := access.ParseSubject(member); err != nil {
-			return door, fmt.Errorf("--administrators: %w", err)
+			return door, misuse("--administrators: %w", err)
 		}
 	}
 	if (f.certFile == "") != (f.keyFile == "") {
-		return door, errors.New("--tls-cert and --tls-key go together")
+		return door, misuse("--tls-cert and --tls-key go together")
 	}
 	if f.certFile != "" {
 		certificate, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)

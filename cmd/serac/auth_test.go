@@ -90,8 +90,8 @@ func TestTheFirstCredentialIsPrintedOnceAndCanBeReset(t *testing.T) {
 	s, admin := guarded(t, "--data", data)
 	admin.does("whoami", "Member client:admin", "Administrator true")
 	admin.does("whoami --help", "--credential")
-	user{t, admin.uri, ""}.ends(1, "whoami", "401", "SERAC_CREDENTIAL")
-	admin.ends(1, "admin reset-credential --data "+data, "stop its server")
+	user{t, admin.uri, ""}.ends(exitRefused, "whoami", "401", "SERAC_CREDENTIAL")
+	admin.ends(1, "admin reset-credential --yes --data "+data, "stop its server")
 	rig.Must(t, s.Stop())
 
 	restart := func() {
@@ -105,12 +105,12 @@ func TestTheFirstCredentialIsPrintedOnceAndCanBeReset(t *testing.T) {
 	rig.Must(t, s.Stop())
 
 	admin.ends(1, "admin add client:other --data "+t.TempDir(), "no catalog")
-	admin.ends(1, "admin add other --data "+data, "invalid member")
+	admin.ends(exitRefused, "admin add other --data "+data, "invalid member")
 	admin.does("admin add client:other --data " + data)
-	reset := admin.becomes("admin reset-credential --data " + data)
+	reset := admin.becomes("admin reset-credential --yes --data " + data)
 	restart()
 	other.uri, reset.uri = admin.uri, admin.uri
-	admin.ends(1, "whoami", "invalid_client")
+	admin.ends(exitRefused, "whoami", "invalid_client")
 	other.does("whoami", "Administrator true")
 	reset.does("audit --catalog --principal operator", "added client:other", "principal rotated admin")
 }
@@ -153,7 +153,7 @@ func TestTheDoctorTakesACredentialAndNamesTheGrantThatItLacks(t *testing.T) {
 	admin.does("role create checkers")
 	checker := admin.becomes("principal create checker --role checkers")
 	checker.uri = s.URL
-	checker.ends(1, "doctor", `no grant in the warehouse "default"`, "serac grant create --to ROLE warehouse")
+	checker.ends(exitRefused, "doctor", `no grant in the warehouse "default"`, "serac grant create --to ROLE warehouse")
 	admin.does("grant read --to checkers warehouse default")
 	if output := checker.ends(1, "doctor", "serac grant create --to ROLE warehouse default"); strings.Contains(output, "by hand") {
 		t.Errorf("it made nothing, and says to clean up:\n%s", output)

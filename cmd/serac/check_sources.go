@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"net"
-	"net/url"
 	"os"
 
 	"github.com/serac-catalog/serac/internal/awsconfig"
@@ -20,12 +18,16 @@ import (
 )
 
 // reachFiles lets a check read files as a server with this process's settings would.
-func reachFiles(ctx context.Context, options *integrity.Options, local bool) error {
-	files := objects.Router{}
-	if options.Objects = files; local {
+func (f *stateFlags) reachFiles(ctx context.Context, options *integrity.Options) error {
+	files, load := objects.Router{}, awsconfig.Load
+	if f.served {
+		load = f.remote.aws
+	}
+	// A path on another machine means nothing on this one.
+	if options.Objects = files; !f.served || onThisMachine(f.remote.options.URI) {
 		files[objects.SchemeFile] = objects.Files{}
 	}
-	cloud, err := awsconfig.Load(ctx)
+	cloud, err := load(ctx)
 	if err != nil {
 		return nil //nolint:nilerr // a catalog without files in S3 needs no AWS settings
 	}
@@ -41,8 +43,8 @@ func reachFiles(ctx context.Context, options *integrity.Options, local bool) err
 }
 
 func onThisMachine(uri string) bool {
-	u, err := url.Parse(uri)
-	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+	u, err := client.ParseURI(uri)
+	return err == nil && client.OnThisMachine(u)
 }
 
 // checkPlace checks a backup that it does not keep, since that is of one instant on any store.
@@ -63,7 +65,7 @@ func checkPlace(ctx context.Context, at placeFlags, options integrity.Options) (
 	}), options)
 }
 
-func checkServer(ctx context.Context, server client.Options, options integrity.Options) (integrity.Report, error) {
+func checkServer(ctx context.Context, server *remoteFlags, options integrity.Options) (integrity.Report, error) {
 	items := spooled(func(file *os.File) error { return downloadBackup(ctx, server, file) })
 	options.Current = func(_ context.Context, keys []store.Key) ([]store.Item, error) {
 		wanted, current := map[store.Key]int{}, make([]store.Item, len(keys))

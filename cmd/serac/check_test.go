@@ -74,12 +74,12 @@ func TestCheckNamesATableWhoseFileIsGone(t *testing.T) {
 	checkEnds(t, 0, "2 entities, 3 records and 1 metadata files", nil, "--uri", s.URL) // One is of this download.
 	rig.Must(t, os.Remove("/"+rig.Location(t, file).Path))
 
-	checkEnds(t, unsoundStatus, file+" does not exist. Put the file back", nil, "--uri", s.URL)
+	checkEnds(t, exitNo, file+" does not exist. Put the file back", nil, "--uri", s.URL)
 	checkEnds(t, 0, "0 metadata files", nil, "--uri", s.URL, "--skip-files")
 	checkEnds(t, 1, "--uri", nil, "--data", data)
 	rig.Must(t, s.Stop())
 	var report integrity.Report
-	rig.Must(t, json.Unmarshal([]byte(checkEnds(t, unsoundStatus, "", nil, "--data", data, "--json")), &report))
+	rig.Must(t, json.Unmarshal([]byte(checkEnds(t, exitNo, "", nil, "--data", data, "--json")), &report))
 	if v := report.Violations; len(v) != 1 || v[0].Rule != integrity.File || !strings.HasPrefix(v[0].Entity, `table "db.t"`) {
 		t.Errorf("got %+v", report)
 	}

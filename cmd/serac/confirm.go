@@ -16,13 +16,17 @@ import (
 // that a forgotten export cannot answer for every later command.
 func confirming(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolP("yes", "y", false, "go ahead without asking")
-	cmd.Flags().Lookup("yes").Annotations = map[string][]string{noVariable: nil}
+	mark(cmd.Flags().Lookup("yes"), noVariable)
 	return cmd
 }
 
 // confirm asks a question such as "Delete the role %s?", and names the catalog that it is about.
 func (s *session) confirm(format string, args ...any) error {
-	return confirm(s.cmd, s.URI().String(), fmt.Sprintf(format, args...))
+	where := s.URI().String()
+	if s.Prefix() != "" {
+		where = "the warehouse " + s.Prefix() + " at " + where
+	}
+	return confirm(s.cmd, where, fmt.Sprintf(format, args...))
 }
 
 // confirm returns nil if the command has --yes, or if a person at a terminal agrees.
@@ -31,9 +35,9 @@ func confirm(cmd *cobra.Command, where, question string) error {
 		return err
 	}
 	if !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.ErrOrStderr()) {
-		return misuse("there is no terminal on which to ask, so nothing changed; to agree, add --yes: %s", printable(question))
+		return misuse("%s\nThere is no terminal on which to ask, so nothing changed. To agree, add --yes", printable(question))
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "In %s\n%s [y/N] ", printable(where), printable(question))
+	fmt.Fprintf(cmd.ErrOrStderr(), "In %s:\n%s [y/N] ", printable(where), printable(question))
 	answers := make(chan string, 1)
 	go func() {
 		line, err := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')

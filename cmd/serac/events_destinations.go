@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/spf13/pflag"
 
@@ -38,6 +38,7 @@ func (f *destinationFlags) register(flags *pflag.FlagSet) {
 // deliveries is what the flags name, opened.
 type deliveries struct {
 	followers []*delivery.Follower
+	names     []string
 	// summary has a line for each, for people.
 	summary strings.Builder
 }
@@ -50,7 +51,7 @@ func (f *destinationFlags) open(ctx context.Context, s *storage, c *catalog.Cata
 		return nil, err
 	}
 	if f.bus != "" {
-		b, err := openBus(ctx, f.bus, "")
+		b, err := openBus(ctx, f.bus, awsconfig.Load)
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +66,7 @@ func (f *destinationFlags) open(ctx context.Context, s *storage, c *catalog.Cata
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", to.Name, err)
 		}
-		d.followers = append(d.followers, follower)
+		d.followers, d.names = append(d.followers, follower), append(d.names, to.Name)
 		fmt.Fprintf(&d.summary, "  Events     %s\n", to.Name)
 	}
 	if secretPath != "" {
@@ -82,7 +83,7 @@ func (f *destinationFlags) hooks(data string) (destinations []delivery.Destinati
 	var secret webhook.Secret
 	if f.secret != "" {
 		if secret, err = webhook.ParseSecret(f.secret); err != nil {
-			err = fmt.Errorf("invalid --webhook-secret: %w", err)
+			err = misuse("invalid --webhook-secret: %w", err)
 		}
 	} else if secretPath, err = filepath.Abs(filepath.Join(data, "webhook-secret")); err == nil {
 		secret, err = webhook.KeepSecret(secretPath)
@@ -93,7 +94,7 @@ func (f *destinationFlags) hooks(data string) (destinations []delivery.Destinati
 	for i, address := range f.webhooks {
 		hook, err := webhook.New(address, secret)
 		if err != nil {
-			return nil, "", fmt.Errorf("invalid --webhook number %d: %w", i+1, err)
+			return nil, "", misuse("invalid --webhook number %d: %w", i+1, err)
 		}
 		if !slices.Contains(f.webhooks[:i], address) {
 			name := fmt.Sprintf("webhook %d at %s", i+1, hook.Host())
@@ -112,14 +113,12 @@ func (d *deliveries) run(ctx context.Context) {
 	running.Wait()
 }
 
-// openBus checks that the bus exists, since a missing one swallows events. An empty
-// region means that of the AWS settings.
-func openBus(ctx context.Context, name, region string) (*bus.Bus, error) {
-	cloud, err := awsconfig.Load(ctx)
+// openBus checks that the bus exists, since a missing one swallows events.
+func openBus(ctx context.Context, name string, settings func(context.Context) (aws.Config, error)) (*bus.Bus, error) {
+	cloud, err := settings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	cloud.Region = cmp.Or(region, cloud.Region)
 	b := bus.New(eventbridge.NewFromConfig(cloud), name)
 	return b, b.Check(ctx)
 }

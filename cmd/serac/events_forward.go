@@ -21,7 +21,7 @@ func newForwardCommand() *cobra.Command {
 		Long: "Deliver events from the catalog's table to a bus or to webhooks, at least once, until stopped.\n" +
 			"It stands in for the relay where no stream trigger runs, as under sam local.",
 		Example: "  serac events forward --dynamodb-table serac --warehouse s3://my-bucket/warehouse --event-bus serac",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runForward(cmd, &flags) },
 	}
 	flags.storage.register(cmd.Flags())
@@ -33,7 +33,7 @@ func newForwardCommand() *cobra.Command {
 func runForward(cmd *cobra.Command, flags *forwardFlags) (err error) {
 	ctx := cmd.Context()
 	if flags.destinations.bus == "" && len(flags.destinations.webhooks) == 0 {
-		return errors.New("say where the events go, with --event-bus or --webhook")
+		return misuse("say where the events go, with --event-bus or --webhook")
 	}
 	log, err := flags.log.logger(cmd.ErrOrStderr())
 	if err != nil {
@@ -53,7 +53,14 @@ func runForward(cmd *cobra.Command, flags *forwardFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Serac is forwarding events\n  State      %s\n%s", s.state, &d.summary)
+	if out := printerOf(cmd); out.json {
+		err = out.show(map[string]any{"state": s.state, "destinations": d.names})
+	} else {
+		_, err = fmt.Fprintf(out.out, "Serac is forwarding events\n  State      %s\n%s", s.state, &d.summary)
+	}
+	if err != nil {
+		return err
+	}
 	d.run(ctx)
 	return nil
 }

@@ -2,13 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"github.com/serac-catalog/serac/internal/client"
@@ -19,9 +19,7 @@ import (
 const tailInterval = time.Second
 
 type tailFlags struct {
-	remote    remoteFlags
 	since     moment
-	json      bool
 	namespace string
 	table     string
 }
@@ -34,32 +32,30 @@ func newTailCommand() *cobra.Command {
 		Example: "  serac events tail\n" +
 			"  serac events tail --since 1h --namespace sales --table orders --json\n" +
 			"  serac events tail --warehouse-name catalog   # roles, principals and warehouses",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runTail(cmd, &flags) },
+		Args: takes(0, 0),
 	}
-	flags.remote.register(cmd.Flags())
 	cmd.Flags().Var(&flags.since, "since", "start here: RFC 3339, or how long ago, as in 10m or 7d (default now)")
-	cmd.Flags().BoolVar(&flags.json, "json", false, "print each event as a line of JSON")
 	cmd.Flags().StringVar(&flags.namespace, "namespace", "", "print only this `namespace`, as in a.b, and those below it")
-	cmd.Flags().StringVar(&flags.table, "table", "", "print only tables of this `name`")
-	return cmd
+	cmd.Flags().StringVar(&flags.table, "table", "", "print only tables of this `name`, with or without a namespace")
+	completeFlag(cmd, "namespace", liveNames("namespace"))
+	completeFlag(cmd, "table", liveNames("table"))
+	return managing(cmd, flags.run)
 }
 
-func runTail(cmd *cobra.Command, flags *tailFlags) error {
-	ctx, notes := cmd.Context(), cmd.ErrOrStderr()
-	c, err := flags.remote.dialFeed(ctx)
-	if err != nil {
+func (f *tailFlags) run(ctx context.Context, s *session, _ []string) error {
+	notes := s.cmd.ErrOrStderr()
+	if err := s.enterFeed(ctx); err != nil {
 		return err
 	}
 	// The catalog says when now is, since its clock stamps the events.
-	events := newRemoteFeed(c, cmp.Or(flags.since.String(), "now"), "")
+	events := newRemoteFeed(s.Client, cmp.Or(f.since.String(), "now"), "")
 	page, more, err := events.next(ctx)
 	if err != nil {
-		return advise(err)
+		return err
 	}
-	fmt.Fprintf(notes, "Following the warehouse %s at %s\n", c.Prefix(), c.URI())
+	fmt.Fprintf(notes, "Following the warehouse %s at %s\n", s.Prefix(), s.URI())
 	for away := false; ; away = err != nil {
-		if err := flags.print(cmd.OutOrStdout(), page); err != nil {
+		if err := showEvents(s.printer, slices.DeleteFunc(page, f.skips)); err != nil {
 			return err
 		}
 		if !more && !pause(ctx, tailInterval) {
@@ -79,29 +75,10 @@ func runTail(cmd *cobra.Command, flags *tailFlags) error {
 	}
 }
 
-func (f *tailFlags) print(w io.Writer, events []event.Event) error {
-	for _, e := range events {
-		if !f.selects(e) {
-			continue
-		}
-		line := []byte(e.String())
-		if f.json {
-			var err error
-			if line, err = json.Marshal(e); err != nil {
-				return err
-			}
-		}
-		if _, err := w.Write(append(line, '\n')); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// selects keeps a rename if either of its names is asked for.
-func (f *tailFlags) selects(e event.Event) bool {
+// skips keeps a rename if either of its names is asked for.
+func (f *tailFlags) skips(e event.Event) bool {
 	matches := func(namespace, name string) bool {
-		return (f.namespace == "" || strings.HasPrefix(namespace+".", f.namespace+".")) && (f.table == "" || name == f.table)
+		return (f.namespace == "" || strings.HasPrefix(namespace+".", f.namespace+".")) && (f.table == "" || name == f.table || namespace+"."+event.Path([]string{name}) == f.table)
 	}
-	return matches(e.Namespace, e.Name) || e.OldName != "" && matches(e.OldNamespace, e.OldName)
+	return !matches(e.Namespace, e.Name) && (e.OldName == "" || !matches(e.OldNamespace, e.OldName))
 }

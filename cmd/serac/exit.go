@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/client"
 )
 
@@ -54,17 +55,28 @@ func refusal(format string, args ...any) error {
 	return exitError{fmt.Errorf(format, args...), exitRefused}
 }
 
+// unsound is fmt.Errorf for a command that did its work, and found something to mend.
+func unsound(format string, args ...any) error {
+	return exitError{fmt.Errorf(format, args...), exitNo}
+}
+
+func mayHaveLanded(err error) bool {
+	return client.MayHaveLanded(err) || errors.Is(err, catalog.ErrUnknownOutcome)
+}
+
 // exitStatus returns the status for an error that ended a command which ran under ctx.
 func exitStatus(ctx context.Context, err error) int {
 	marked, isMarked := errors.AsType[exitError](err)
-	switch answer := client.StatusOf(err); {
+	switch answer, reason := client.StatusOf(err), catalog.ReasonOf(err); {
 	case errors.Is(err, errNo):
 		return exitNo
+	case mayHaveLanded(err) && !isMarked:
+		return exitUnknown
 	case ctx.Err() != nil:
 		return exitInterrupted
 	case isMarked:
 		return marked.status
-	case answer/100 == 4 && answer != http.StatusTooManyRequests:
+	case answer/100 == 4 && answer != http.StatusTooManyRequests, reason != "" && reason != catalog.Busy:
 		return exitRefused
 	}
 	return exitFailed

@@ -26,7 +26,7 @@ var targets = map[string]export.Opener{
 
 func newExportCommand() *cobra.Command {
 	var options importer.ExportOptions
-	var namespaces, tables, exclude []string
+	var selection selectionFlags
 	cmd := &cobra.Command{
 		Use:   "export TARGET",
 		Short: "Write namespaces, tables and views to Glue or a SQL catalog",
@@ -37,23 +37,26 @@ func newExportCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	registerRun(cmd, &options.Run)
-	flags.StringArrayVar(&namespaces, "namespace", nil, "take only this `namespace` and those below it; repeatable")
-	flags.StringArrayVar(&tables, "table", nil, "take only this `table` or view; repeatable")
-	flags.StringArrayVar(&exclude, "exclude", nil, "leave out this `namespace` and those below it; repeatable")
+	selection.register(flags)
 	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace a pointer in the target that is not an earlier version of ours")
-	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
+	completeFlag(cmd, "namespace", liveNames("namespace"))
+	completeFlag(cmd, "exclude", liveNames("namespace"))
+	completeFlag(cmd, "table", liveNames("table", "view"))
+	return managing(confirming(cmd), func(ctx context.Context, s *session, args []string) error {
 		var names nameReader
-		options.Selection = importer.Selection{
-			Namespaces: names.all("namespace", namespaces), Tables: names.all("table", tables), Exclude: names.all("namespace", exclude),
-		}
+		options.Selection = selection.read(&names)
 		if err := cmp.Or(names.err, checkParallel(options.Parallel)); err != nil {
 			return err
 		}
-		from, err := s.Open(ctx, s.warehouse)
-		if err != nil {
+		if err := s.enter(ctx); err != nil {
 			return err
 		}
-		settings := export.Options{Options: sourceOptions(options.Parallel), Warehouse: s.warehouse, DryRun: options.DryRun}
+		if options.Overwrite && !options.DryRun {
+			if err := s.confirm("Replace the target's pointers, even those of tables that have been written there?"); err != nil {
+				return err
+			}
+		}
+		settings := export.Options{Options: s.sourceOptions(options.Parallel), Warehouse: s.warehouse, DryRun: options.DryRun}
 		settings.Password = os.Getenv("SERAC_TARGET_PASSWORD")
 		to, err := openTarget(ctx, args[0], settings)
 		if err != nil {
@@ -61,7 +64,7 @@ func newExportCommand() *cobra.Command {
 		}
 		bar := newProgress(cmd.ErrOrStderr())
 		options.Progress = bar.update
-		report, err := importer.Export(ctx, from, to, options)
+		report, err := importer.Export(ctx, s.Client, to, options)
 		if bar.finish(); err == nil {
 			err = s.showRun(report)
 		}
@@ -73,11 +76,11 @@ func newExportCommand() *cobra.Command {
 func openTarget(ctx context.Context, text string, o export.Options) (export.Target, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Fragment != "" {
-		return nil, errors.New("the target is not a URL: percent-encode any %, #, /, ? or @ within a name or a secret")
+		return nil, misuse("the target is not a URL: percent-encode any %%, #, /, ? or @ within a name or a secret")
 	}
 	open := targets[u.Scheme]
 	if open == nil {
-		return nil, errors.New("unknown kind of target. " + targetHelp)
+		return nil, misuse("unknown kind of target. %s", targetHelp)
 	}
 	return open(ctx, u, o)
 }

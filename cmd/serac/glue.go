@@ -7,12 +7,9 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/spf13/cobra"
 
-	"github.com/serac-catalog/serac/internal/awsconfig"
-	"github.com/serac-catalog/serac/internal/bus"
 	"github.com/serac-catalog/serac/internal/mirror"
 )
 
@@ -33,21 +30,24 @@ func newGlueSync() *cobra.Command {
 	cmd.Flags().StringArrayVar(&m.Overwrite, "overwrite", nil, "take this Glue `DATABASE.TABLE` from another writer, after printing its pointer; can be repeated")
 	cmd.Flags().BoolVar(&options.Prune, "prune", false, "also remove this catalog's mirrors that are outside NAMESPACES")
 	busName := cmd.Flags().String("event-bus", "", "publish the mirror's event for each table on the bus of this `name`")
-	return managing(cmd, func(ctx context.Context, s *session, args []string) (err error) {
+	return managing(confirming(cmd), func(ctx context.Context, s *session, args []string) (err error) {
 		if s.warehouse != "" {
-			return errors.New("name the warehouse in NAMESPACES, as WAREHOUSE:NAMESPACE or 'WAREHOUSE:*', and not with --warehouse-name")
+			return misuse("name the warehouse in NAMESPACES, as WAREHOUSE:NAMESPACE or 'WAREHOUSE:*', and not with --warehouse-name")
 		}
 		if m.Selection, err = mirror.ParseSelection(args[0]); err != nil {
+			return misused(err)
+		}
+		if err := confirmGlueSync(s, m, options); err != nil {
 			return err
 		}
-		cloud, account, err := ownAccount(ctx, s.Region())
+		cloud, account, err := ownAccount(ctx, s)
 		if err != nil {
 			return err
 		}
 		m.Glue, m.Account = mirror.NewGlue(cloud), account
 		if *busName != "" {
-			events := bus.New(eventbridge.NewFromConfig(cloud), *busName)
-			if err := events.Check(ctx); err != nil {
+			events, err := openBus(ctx, *busName, s.cloud)
+			if err != nil {
 				return err
 			}
 			m.Announce = mirror.AnnounceOn(events)
@@ -66,14 +66,25 @@ func newGlueSync() *cobra.Command {
 	})
 }
 
-// ownAccount returns the user's AWS settings and account, in the catalog's region if it has one.
-func ownAccount(ctx context.Context, region string) (aws.Config, string, error) {
-	config, err := awsconfig.Load(ctx)
+func confirmGlueSync(s *session, m mirror.Mirror, options mirror.SyncOptions) error {
+	var questions []string
+	if len(m.Overwrite) > 0 {
+		questions = append(questions, "Take "+list(m.Overwrite)+" from their writers in Glue?")
+	}
+	if options.Prune {
+		questions = append(questions, "Remove this catalog's mirrors in all other namespaces from Glue?")
+	}
+	if m.DryRun || questions == nil {
+		return nil
+	}
+	return s.confirm("%s", strings.Join(questions, " "))
+}
+
+// ownAccount returns the user's AWS settings and account.
+func ownAccount(ctx context.Context, s *session) (aws.Config, string, error) {
+	config, err := s.cloud(ctx)
 	if err != nil {
 		return config, "", err
-	}
-	if region != "" {
-		config.Region = region
 	}
 	caller, err := sts.NewFromConfig(config).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {

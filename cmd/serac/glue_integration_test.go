@@ -51,16 +51,18 @@ func TestGlueSyncBackfillsAndRepairsAServedCatalog(t *testing.T) {
 	_, err := tables.UpdateTable(t.Context(), &glue.UpdateTableInput{DatabaseName: new("sales"), TableInput: &types.TableInput{Name: new("written"), Parameters: written}})
 	rig.Must(t, err)
 	sync(false, "sales --json", `"counts":{"current":1,"diverged":1,"removed":1,"updated":1}`, theirs)
-	sync(false, "sales --overwrite sales.written --overwrite sales.typo", `cannot overwrite "sales.typo"`)
+	sync(false, "sales --overwrite sales.written --overwrite sales.typo --yes", `cannot overwrite "sales.typo"`)
 	sync(true, "sales --overwrite sales.written --dry-run", "1 updated, 2 current.", theirs)
 	if parameters("stale")["metadata_location"] != stale || parameters("written")["metadata_location"] != theirs {
 		t.Fatalf("Glue has %v and %v", parameters("stale"), parameters("written"))
 	}
-	sync(true, "sales --overwrite sales.written", "Overwriting sales.written, which points at "+theirs)
+	sync(false, "sales --overwrite sales.written", "add --yes")
+	sync(true, "sales --overwrite sales.written --yes", "Overwriting sales.written, which points at "+theirs)
 	if got := parameters("written")["metadata_location"]; got != ours {
 		t.Errorf("Glue points at %s, want %s", got, ours)
 	}
-	sync(true, "sales --prune", "hr.t", "1 removed, 3 current.")
+	sync(false, "sales --prune", "add --yes")
+	sync(true, "sales --prune --yes", "hr.t", "1 removed, 3 current.")
 	sync(false, "lake:*", `no warehouse "lake"`)
 	sync(false, "sales.*", "invalid namespace")
 	sync(false, "sales --event-bus missing", "does not exist")

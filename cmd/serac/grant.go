@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"github.com/spf13/cobra"
@@ -33,21 +32,24 @@ func newGrantCommand() *cobra.Command {
 		Short: "Give a role a privilege on an object and all that is in it",
 		Long: "Give a role a privilege on an object and all that is in it, in place of any that it has on the object itself.\n" +
 			privilegeHelp + "\n\n" + objectHelp,
-		Example: "  serac grant read --to analysts table sales.orders\n  serac grant create --to writers warehouse default",
-		Args:    takes(3, 3),
+		Example:           "  serac grant read --to analysts table sales.orders\n  serac grant create --to writers warehouse default",
+		Args:              takes(3, 3),
+		ValidArgsFunction: inTurn(completePrivilege, completeKind, completeObject),
 	}
 	to := cmd.Flags().String("to", "", "the `role` that gets it")
+	completeFlag(cmd, "to", liveNames("role"))
 	cmd.AddCommand(managing(&cobra.Command{
 		Use: "list KIND NAME", Short: "List the grants on an object itself",
 		Long:    "List the grants on an object itself. Those on what holds it apply too.\n\n" + objectHelp,
 		Example: "  serac grant list namespace sales", Args: takes(2, 2),
+		ValidArgsFunction: inTurn(completeKind, completeObject),
 	}, listGrants))
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
 		if _, err := access.ParsePrivilege(args[0]); err != nil {
-			return err
+			return misused(err)
 		}
 		if *to == "" {
-			return errors.New("name the role with --to")
+			return misuse("name the role with --to")
 		}
 		on, err := s.find(ctx, args[1], args[2])
 		if err != nil {
@@ -63,7 +65,9 @@ func listGrants(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	return eachPage(ctx, s.Client, warehouseRoutes+"/grants", on.query(), "grants", func(grants []grant) error {
-		return s.show(grants, grantRows(grants)...)
-	})
+	grants, err := allPages[grant](ctx, s.Client, warehouseRoutes+"/grants", on.query(), "grants")
+	if err != nil {
+		return err
+	}
+	return s.show(grants, grantRows(grants)...)
 }

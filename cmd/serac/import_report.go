@@ -21,23 +21,22 @@ func wordFor(outcome importer.Outcome) string { return cmp.Or(outcomeWords[outco
 
 // showRun prints the report of an import or an adoption, and returns an error unless all went well.
 func (p printer) showRun(r *importer.Report) error {
-	var rows [][]string
-	say := func(format string, args ...any) { rows = append(rows, []string{fmt.Sprintf(format, args...)}) }
+	var rows prose
 	for _, cause := range r.Causes() {
 		var names []string
 		for _, result := range cause {
 			names = append(names, result.Name)
 		}
-		say("%d %s: %s", len(cause), wordFor(cause[0].Outcome), some(names))
+		rows.say("%d %s: %s", len(cause), wordFor(cause[0].Outcome), some(names))
 		if !slices.ContainsFunc(cause, func(r importer.Result) bool { return r.Reason != cause[0].Reason }) {
-			say("  %s", printable(cause[0].Reason))
+			rows.say("  %s", printable(cause[0].Reason))
 		} else {
-			say("  For example, %s: %s", printable(cause[0].Name), printable(cause[0].Reason))
+			rows.say("  For example, %s: %s", printable(cause[0].Name), printable(cause[0].Reason))
 		}
 		if folders := cause.Folders(); len(cause) > 1 && len(folders) > 0 && cause[0].Outcome == importer.Failed {
-			say("  Their metadata is all below %s", some(folders))
+			rows.say("  Their metadata is all below %s", some(folders))
 		}
-		say("")
+		rows.say("")
 	}
 	rows = append(rows, []string{"", "Namespaces", "Tables", "Views"})
 	for _, outcome := range importer.Outcomes {
@@ -50,7 +49,7 @@ func (p printer) showRun(r *importer.Report) error {
 		}
 	}
 	if r.DryRun {
-		say("This was a dry run. Nothing changed.")
+		rows.say("This was a dry run. Nothing changed.")
 	}
 	switch err := p.show(r, rows...); {
 	case err != nil:

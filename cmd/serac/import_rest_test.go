@@ -45,7 +45,7 @@ func TestAnotherSeracIsImportedWithItsOwnCredential(t *testing.T) {
 		}
 	}
 	properties(`"owner":"bob","tier":"1"`)
-	output += admin.does("import --overwrite --json " + source)
+	output += admin.does("import --overwrite --yes --json " + source)
 	properties(`"owner":"ann","tier":"1"`)
 
 	// A stored address gets no secret, even if there is one at hand.
@@ -90,7 +90,7 @@ func TestNoErrorRepeatsASourcesSecret(t *testing.T) {
 		"rest+http://id:hunter2@" + host, "rest+http://id:hunter2/x@" + host, "rest+http://id:hunter2%zz@" + host, "rest+" + echo + "?token=a&hunter2",
 		"hadoop+s3://key:hunter2@bucket/path", "unknown://id:hunter2@" + host,
 	} {
-		if output := admin.ends(1, "import "+source); strings.Contains(output, "hunter2") {
+		if output, err := serve.Run(t, admin.env(), "import", source); err == nil || strings.Contains(output, "hunter2") {
 			t.Errorf("%s: %s", source, output)
 		}
 	}

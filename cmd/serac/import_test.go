@@ -61,13 +61,15 @@ func TestNamespacesAreFilteredAndPlaced(t *testing.T) {
 	c.Get("namespaces").Equals(`{"namespaces":[["old"],["x"]],"next-page-token":null}`)
 
 	for flags, says := range map[string]string{
-		"--namespace typo": "no namespace typo", "--table a.typo --dry-run": "not at the source", "--into a --under b": "not both",
-		"--parallel 0": "from 1 to 256", "--namespace a --namespace z --into b": "use --under", "--exclude a..b": "empty part",
+		"--into a --under b": "not both",
+		"--parallel 0":       "from 1 to 256", "--namespace a --namespace z --into b": "use --under", "--exclude a..b": "empty part",
 	} {
-		admin.ends(1, command+" "+flags, says)
+		admin.ends(exitUsage, command+" "+flags, says)
 	}
+	admin.ends(1, command+" --namespace typo", "no namespace typo")
+	admin.ends(1, command+" --table a.typo --dry-run", "not at the source")
 	admin.ends(1, command+"/absent", "there is nothing in")
-	admin.ends(1, "import mysql://db", "unknown kind of source")
+	admin.ends(exitUsage, "import mysql://db", "unknown kind of source")
 }
 
 func TestARerunCatchesUpAndDiscardsNeitherSide(t *testing.T) {
@@ -90,7 +92,8 @@ func TestARerunCatchesUpAndDiscardsNeitherSide(t *testing.T) {
 	c.Head(rig.TablePath("db", "dropped")).Is(404)
 	c.Head(rig.TablePath("db", "renamed")).Is(404)
 
-	admin.does(command+" --overwrite --table db.both", "caught up 0 1 0")
+	admin.ends(exitUsage, command+" --overwrite", "add --yes")
+	admin.does(command+" --overwrite --yes --table db.both", "caught up 0 1 0")
 	pointsAt(t, c, "db", "both", theirs)
 	pointsAt(t, c, "db", "here", here.MetadataLocation)
 }

@@ -17,7 +17,7 @@ func newInitCommand() *cobra.Command {
 		Short:   "Create the DynamoDB table and the S3 bucket for `serac serve`",
 		Long:    "Create whichever of the table and the bucket is missing. Running it again changes nothing.",
 		Example: "  serac init --dynamodb-table serac --warehouse s3://my-bucket/warehouse",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runInit(cmd, &flags) },
 	}
 	flags.register(cmd.Flags())
@@ -32,12 +32,15 @@ func runInit(cmd *cobra.Command, flags *storageFlags) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 
+	out, result := printerOf(cmd), map[string][]string{"found": nil, "created": nil}
 	report := func(what string, created bool) {
-		verb := "Found"
+		verb, member := "Found", "found"
 		if created {
-			verb = "Created"
+			verb, member = "Created", "created"
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%s the %s.\n", verb, what)
+		if result[member] = append(result[member], what); !out.json {
+			fmt.Fprintf(out.out, "%s the %s.\n", verb, what)
+		}
 	}
 	if s.dynamodb != nil {
 		created, err := dynamo.Create(ctx, s.dynamodb, flags.table)
@@ -56,6 +59,5 @@ func runInit(cmd *cobra.Command, flags *storageFlags) (err error) {
 	if _, err := s.catalog(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), "The catalog is ready: run `serac serve` with the same flags.")
-	return nil
+	return out.show(result, []string{"The catalog is ready: run `serac serve` with the same flags."})
 }

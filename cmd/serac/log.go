@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"log/slog"
 
@@ -21,7 +20,7 @@ func (f *logFlags) register(flags *pflag.FlagSet) {
 func (f *logFlags) logger(w io.Writer) (*slog.Logger, error) {
 	var level slog.Level
 	if level.UnmarshalText([]byte(f.level)) != nil {
-		return nil, fmt.Errorf("invalid --log-level %q: use debug, info, warn or error", f.level)
+		return nil, misuse("invalid --log-level %q: use debug, info, warn or error", f.level)
 	}
 	options := &slog.HandlerOptions{Level: level}
 	switch f.format {
@@ -30,5 +29,5 @@ func (f *logFlags) logger(w io.Writer) (*slog.Logger, error) {
 	case "json":
 		return slog.New(slog.NewJSONHandler(w, options)), nil
 	}
-	return nil, fmt.Errorf("invalid --log-format %q: use text or json", f.format)
+	return nil, misuse("invalid --log-format %q: use text or json", f.format)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/agenda"
 	"github.com/serac-catalog/serac/internal/client"
+	"github.com/serac-catalog/serac/internal/rest"
 )
 
 const (
@@ -34,15 +35,17 @@ func newMaintainCommand() *cobra.Command {
 		Short: "Run or preview a table's maintenance",
 		Long: "Have the catalog run a table's maintenance now, and wait for the result.\n" +
 			"Without --job it runs the jobs that the table's policy switches on. The run goes on if this command is stopped.",
-		Example: "  serac maintain sales.orders --job expire --dry-run\n  serac maintain sales.orders\n  serac maintain sales.orders --status",
-		Args:    takes(1, 1),
+		Example:           "  serac maintain sales.orders --job expire --dry-run\n  serac maintain sales.orders\n  serac maintain sales.orders --status",
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeNames("table"),
 	}
 	cmd.Flags().StringSliceVar(&request.Jobs, "job", nil, "run the job of this `name` even if it is off: "+strings.Join(agenda.Jobs, ", ")+"; can be repeated")
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "count what would be done, and change nothing")
 	status := cmd.Flags().Bool("status", false, "run nothing, and show the policy, the next run and the latest ones")
 	cmd.MarkFlagsMutuallyExclusive("status", "job")
 	cmd.MarkFlagsMutuallyExclusive("status", "dry-run")
-	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
+	completeFlag(cmd, "job", completeWords(agenda.Jobs...))
+	return managing(confirming(cmd), func(ctx context.Context, s *session, args []string) error {
 		table, err := s.find(ctx, "table", args[0])
 		if err != nil {
 			return err
@@ -51,12 +54,15 @@ func newMaintainCommand() *cobra.Command {
 		if *status {
 			return s.showMaintenance(ctx, path)
 		}
+		if err := s.confirmDeletion(ctx, path, args[0], request); err != nil {
+			return err
+		}
 		var run agenda.Request
 		if err := s.Do(ctx, http.MethodPost, path+"/requests", nil, request, &run); err != nil {
 			return err
 		}
 		if run, err = s.awaitRun(ctx, path+"/requests/"+client.Escape(run.ID), newProgress(cmd.ErrOrStderr())); err != nil {
-			return fmt.Errorf("the run goes on, but waiting for it failed: %w", err)
+			return exitError{fmt.Errorf("the run goes on, but waiting for it failed: %w", err), exitUnknown}
 		}
 		if err := s.show(run, outcomeLines(run)...); err != nil || run.Status != agenda.Failed {
 			return err
@@ -66,6 +72,26 @@ func newMaintainCommand() *cobra.Command {
 		}
 		return errors.New("a job failed")
 	})
+}
+
+// confirmDeletion asks if a job would delete files, whether it is named or the policy switches it on.
+func (s *session) confirmDeletion(ctx context.Context, path, table string, request maintainRequest) error {
+	if request.DryRun {
+		return nil
+	}
+	var status rest.Maintenance
+	if len(request.Jobs) == 0 {
+		if err := s.Do(ctx, http.MethodGet, path, nil, nil, &status); err != nil {
+			return err
+		}
+	}
+	deleting := slices.DeleteFunc([]string{"expire", "orphans"}, func(job string) bool {
+		return !slices.Contains(request.Jobs, job) && !strings.EqualFold(strings.TrimSpace(status.Policy["serac.maintenance."+job]), "true")
+	})
+	if len(deleting) == 0 {
+		return nil
+	}
+	return s.confirm("Run %s on %s? The files that this deletes cannot be brought back.", strings.Join(deleting, " and "), table)
 }
 
 func (s *session) awaitRun(ctx context.Context, path string, shown *progress) (agenda.Request, error) {

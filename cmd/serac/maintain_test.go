@@ -28,20 +28,20 @@ func TestMaintainPreviewsRunsAndReports(t *testing.T) {
 	first := appendFiles(t, c, 1)
 	appendFiles(t, c, 2)
 
-	admin.ends(1, "maintain db.t", "no job is switched on")
-	admin.ends(1, "maintain db.t --job vacuum", "use compact, manifests, expire, orphans")
-	admin.ends(1, "maintain db.absent", "does not exist")
+	admin.ends(exitRefused, "maintain db.t", "no job is switched on")
+	admin.ends(exitRefused, "maintain db.t --job vacuum", "use compact, manifests, expire, orphans")
+	admin.ends(exitRefused, "maintain db.absent", "does not exist")
 	admin.does("maintain db.t --job expire --dry-run", "expired-snapshots 1", "Nothing changed")
 	if !files.Exists(t, first.List) {
 		t.Error("a dry run deleted a file")
 	}
-	admin.does("maintain db.t --job expire --json", `"status":"finished"`, `"expired-snapshots":1`, `"requested-by":"client:admin"`)
+	admin.does("maintain db.t --job expire --yes --json", `"status":"finished"`, `"expired-snapshots":1`, `"requested-by":"client:admin"`)
 	if files.Exists(t, first.List) {
 		t.Error("an expired manifest list is left")
 	}
-	admin.does("maintain db.t --job expire,orphans", "expire nothing to do orphans nothing to do")
+	admin.does("maintain db.t --job expire,orphans --yes", "expire nothing to do orphans nothing to do")
 	c.Post(table, rig.Updates(rig.SetProperty("history.expire.min-snapshots-to-keep", "few"))).Is(200)
-	admin.ends(1, "maintain db.t --job expire", "expire failed: ", "min-snapshots-to-keep")
+	admin.ends(1, "maintain db.t --job expire --yes", "expire failed: ", "min-snapshots-to-keep")
 	admin.does("maintain db.t --status", "Policy serac.maintenance.interval-ms=0", "Next run none is due", "expire: failed: ", "expired-snapshots 1")
 }
 

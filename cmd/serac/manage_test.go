@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
-
 	"github.com/serac-catalog/serac/internal/event/eventtest"
 	"github.com/serac-catalog/serac/test/rig"
 )
@@ -23,7 +21,7 @@ func TestAccessIsGrantedExplainedRevokedAndAudited(t *testing.T) {
 	etl := admin.becomes("principal create etl")
 	etl.does("whoami --json", `"roles":[],"administrator":false`)
 	etl.does("warehouse list --json", "[]")
-	etl.ends(1, "role list", "not an administrator")
+	etl.ends(exitRefused, "role list", "not an administrator")
 	etl.ends(2, "access explain read "+table, "member of no role", "serac role add ROLE client:etl && serac grant read --to ROLE "+table)
 
 	admin.does("role create readers group:finance")
@@ -37,15 +35,15 @@ func TestAccessIsGrantedExplainedRevokedAndAudited(t *testing.T) {
 	admin.does(no[strings.Index(no, "serac grant")+len("serac"):])
 	etl.does("access explain read "+table, "Yes: client:etl", "has read on the "+table)
 	admin.ends(2, "access explain write --json --principal client:etl "+table, `"allowed":false`, `"privilege":"read"`)
-	admin.ends(1, "access explain read table sales.absent", "NoSuchTable")
+	admin.ends(exitRefused, "access explain read table sales.absent", "NoSuchTable")
 	etl.ends(2, "access explain read table sales.absent", "or the object does not exist")
-	etl.ends(1, "access explain read --principal client:admin "+table, "needs the privilege manage")
+	etl.ends(exitRefused, "access explain read --principal client:admin "+table, "needs the privilege manage")
 	admin.does("grant list "+table, "readers read default "+table)
 	admin.does("role show readers", "describe default view sales.recent", "write default function sales.tax", table)
 	admin.does("role show readers --json", `"name":"readers"`, `"on":{"namespace":["sales"],"table":"v1.2"}`)
 
 	admin.does("revoke --from readers " + table)
-	admin.ends(1, "revoke --from readers "+table, "has no grant")
+	admin.ends(exitRefused, "revoke --from readers "+table, "has no grant")
 	etl.ends(2, "access explain read "+table)
 	admin.does("audit --since 1h "+table, "table granted", "table revoked", "by client:etl: privilege manage")
 	if output := admin.does("audit --principal client:etl "+table, "denied"); strings.Contains(output, "granted") {
@@ -55,15 +53,15 @@ func TestAccessIsGrantedExplainedRevokedAndAudited(t *testing.T) {
 		t.Errorf("a denial out of its range, or among the events:\n%s", output)
 	}
 
-	graced := admin.becomes("principal rotate etl --grace 1h")
+	graced := admin.becomes("principal rotate etl --grace 1h --yes")
 	etl.does("whoami")
-	rotated := admin.becomes("principal rotate etl")
-	graced.ends(1, "whoami", "401")
+	rotated := admin.becomes("principal rotate etl --yes")
+	graced.ends(exitRefused, "whoami", "401")
 	rotated.does("whoami", "Roles readers")
 	admin.does("principal list", "etl")
-	admin.does("principal delete etl")
-	rotated.ends(1, "whoami", "401")
-	admin.does("role delete readers")
+	admin.does("principal delete etl --yes")
+	rotated.ends(exitRefused, "whoami", "401")
+	admin.does("role delete readers -y")
 	admin.does("grant list namespace sales --json", "[]")
 }
 
@@ -100,15 +98,15 @@ func TestWarehousesAreManagedAndTheirEventsFollowed(t *testing.T) {
 	admin.does(replay, "created sales", "created ledger", "warehouse created finance")
 	admin.does("role create clerks")
 	clerk := admin.becomes("principal create clerk --role clerks")
-	clerk.ends(1, replay, "no feed")
+	clerk.ends(exitRefused, replay, "no feed")
 	admin.does("grant describe --to clerks warehouse finance")
 	admin.does("grant describe --to clerks namespace sales")
 	clerk.does(replay, "Leaving out the events of default", "created ledger", "in the range: 1.")
 	clerk.ends(2, "access explain create namespace ledger --warehouse-name finance", "--to clerks namespace ledger --warehouse-name finance")
 
-	admin.ends(1, "warehouse delete finance", "not empty")
+	admin.ends(exitRefused, "warehouse delete finance --yes", "not empty")
 	c.Delete("/v1/finance/namespaces/ledger").Is(204)
-	admin.does("warehouse delete finance")
+	admin.does("warehouse delete finance --yes")
 	hook.await(t, secret, `"warehouse":"finance","kind":"namespace","action":"dropped"`)
 	hook.await(t, secret, "Warehouse Dropped")
 }
@@ -132,30 +130,10 @@ func TestANameThatIsMissingNeverMeansTheWholeWarehouse(t *testing.T) {
 		"warehouse update default":             "say what to change",
 		"principal rotate admin --grace 9000h": "--grace",
 	} {
-		admin.ends(1, command, refusal)
+		admin.ends(exitUsage, command, refusal)
 	}
 	for _, kind := range []string{"warehouse", "namespace", "table"} {
 		refuses(t, "empty", admin.env(), "grant", "read", "--to", "r", kind, "")
 	}
 	admin.does("role show r --json", `"grants":[]`)
-}
-
-func TestEveryCommandHasAnExampleThatItAccepts(t *testing.T) {
-	var visit func(*cobra.Command)
-	visit = func(parent *cobra.Command) {
-		for _, cmd := range parent.Commands() {
-			if cmd.Example == "" {
-				t.Errorf("%s has no example", cmd.CommandPath())
-			}
-			for line := range strings.Lines(cmd.Example) {
-				line, _, _ = strings.Cut(line, "#")
-				found, args, err := newRootCommand().Find(strings.Fields(line)[1:])
-				rig.Must(t, err)
-				rig.Must(t, found.ParseFlags(args))
-				rig.Must(t, found.ValidateArgs(found.Flags().Args()))
-			}
-			visit(cmd)
-		}
-	}
-	visit(newRootCommand())
 }

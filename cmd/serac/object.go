@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -33,23 +31,23 @@ func (o *object) names() map[string]*string {
 func parseObject(kind, name string) (o object, err error) {
 	leaf, inNamespace := o.names()[kind]
 	if !inNamespace && kind != "namespace" && kind != "warehouse" {
-		return o, fmt.Errorf("unknown kind of object %.40q. %s", kind, objectHelp)
+		return o, misuse("unknown kind of object %.40q. %s", kind, objectHelp)
 	}
 	levels := strings.Split(name, ".")
 	if name == "" || kind != "warehouse" && slices.Contains(levels, "") {
-		return o, fmt.Errorf("the %s's name %.80q is empty, or has an empty part", kind, name)
+		return o, misuse("the %s's name %.80q is empty, or has an empty part", kind, name)
 	}
 	if kind == "warehouse" {
 		return o, nil
 	}
 	for i, level := range levels {
 		if levels[i], err = url.PathUnescape(level); err != nil || strings.Contains(levels[i], "\x1f") {
-			return o, fmt.Errorf("invalid name %.80q: write a percent sign as %%25, and use no control character", name)
+			return o, misuse("invalid name %.80q: write a percent sign as %%25, and use no control character", name)
 		}
 	}
 	if last := len(levels) - 1; inNamespace {
 		if last == 0 {
-			return o, errors.New("name the " + kind + " with its namespace, as in sales.orders")
+			return o, misuse("name the %s with its namespace, as in sales.orders", kind)
 		}
 		levels, *leaf = levels[:last], levels[last]
 	}
@@ -61,13 +59,17 @@ func parseObject(kind, name string) (o object, err error) {
 func (o object) words(warehouse string) (kind, name string) {
 	for kind, leaf := range o.names() {
 		if *leaf != "" {
-			return kind, event.Path(append(slices.Clone(o.Namespace), *leaf))
+			return kind, dottedName(o.Namespace, *leaf)
 		}
 	}
 	if len(o.Namespace) > 0 {
 		return "namespace", event.Path(o.Namespace)
 	}
 	return "warehouse", warehouse
+}
+
+func dottedName(namespace []string, name string) string {
+	return event.Path(append(slices.Clone(namespace), name))
 }
 
 func (o object) in(warehouse string) string {
@@ -98,9 +100,5 @@ func (s *session) find(ctx context.Context, kind, name string) (object, error) {
 	if kind == "warehouse" {
 		s.warehouse = name
 	}
-	c, err := s.Open(ctx, s.warehouse)
-	if err == nil {
-		s.Client = c
-	}
-	return o, err
+	return o, s.enter(ctx)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -48,9 +47,13 @@ func newPrincipalCommand() *cobra.Command {
 			Use: "list", Short: "List the principals", Example: "  serac principal list", Args: takes(0, 0),
 		}, listPrincipals),
 		newPrincipalRotate(),
-		managing(&cobra.Command{
+		managing(confirming(&cobra.Command{
 			Use: "delete NAME", Short: "Delete a principal, and end its tokens", Example: "  serac principal delete etl", Args: takes(1, 1),
-		}, func(ctx context.Context, s *session, args []string) error {
+			ValidArgsFunction: completeNames("principal"),
+		}), func(ctx context.Context, s *session, args []string) error {
+			if err := s.confirm("Delete the principal %s, and end its secret and its tokens?", args[0]); err != nil {
+				return err
+			}
 			return s.change(ctx, http.MethodDelete, principalPath(args[0]), nil, "Deleted the principal %s.", args[0])
 		}))
 }
@@ -61,6 +64,7 @@ func newPrincipalCreate() *cobra.Command {
 		Example: "  serac principal create etl --role writers", Args: takes(1, 1),
 	}
 	roles := cmd.Flags().StringSlice("role", nil, "make it a member of this `role`; can be repeated")
+	completeFlag(cmd, "role", liveNames("role"))
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
 		return s.issue(ctx, catalogRoutes+"/principals", map[string]any{"name": args[0], "roles": *roles})
 	})
@@ -69,11 +73,19 @@ func newPrincipalCreate() *cobra.Command {
 func newPrincipalRotate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "rotate NAME", Short: "Give a principal a new secret", Example: "  serac principal rotate etl --grace 24h", Args: takes(1, 1),
+		ValidArgsFunction: completeNames("principal"),
 	}
 	grace := cmd.Flags().Duration("grace", 0, "how long the old secret and its tokens go on working (default not at all)")
-	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
+	return managing(confirming(cmd), func(ctx context.Context, s *session, args []string) error {
 		if *grace < 0 || *grace > catalog.MaxSecretGrace {
-			return fmt.Errorf("invalid --grace %v: it must be from 0 to %.0fh", *grace, catalog.MaxSecretGrace.Hours())
+			return misuse("invalid --grace %v: it must be from 0 to %.0fh", *grace, catalog.MaxSecretGrace.Hours())
+		}
+		when := "now"
+		if *grace > 0 {
+			when = "in " + grace.String()
+		}
+		if err := s.confirm("Give the principal %s a new secret, and end its old one %s?", args[0], when); err != nil {
+			return err
 		}
 		return s.issue(ctx, principalPath(args[0])+"/rotate", map[string]any{"grace-seconds": int64((*grace + time.Second - 1) / time.Second)})
 	})

@@ -51,6 +51,13 @@ func (p printer) done(format string, args ...any) error {
 	return p.show(map[string]string{"message": message}, []string{message})
 }
 
+// prose is rows of one cell each: sentences, where show would otherwise print columns.
+type prose [][]string
+
+func (p *prose) say(format string, args ...any) {
+	*p = append(*p, []string{fmt.Sprintf(format, args...)})
+}
+
 // printable quotes text that could steer a terminal or break a column.
 func printable(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {

@@ -32,12 +32,7 @@ type progress struct {
 
 // newProgress returns a progress that writes to out, which should be standard error.
 func newProgress(out io.Writer) *progress {
-	p := &progress{out: out, now: time.Now, shown: time.Now()}
-	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
-		info, err := file.Stat()
-		p.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
-	}
-	return p
+	return &progress{out: out, terminal: isTerminal(out) && os.Getenv("TERM") != "dumb", now: time.Now, shown: time.Now()}
 }
 
 // update may be called for every step. A total of 0 is not known.

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/serac-catalog/serac/internal/backup"
-	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/journal"
 	"github.com/serac-catalog/serac/internal/store/dynamo"
 )
@@ -22,8 +19,9 @@ type restoration struct {
 	inPlace, checkFiles, resume, force bool
 	republish                          time.Duration
 
-	out, complaints io.Writer
-	bar             *progress
+	out    printer
+	bar    *progress
+	result restoreResult
 	*place
 }
 
@@ -37,8 +35,9 @@ func newRestoreCommand() *cobra.Command {
 		Example: "  serac restore monday.serac --dynamodb-table serac-2\n" +
 			"  serac restore --in-place --dynamodb-table serac-recovered\n" +
 			"  serac restore --resume-maintenance --dynamodb-table serac-2",
-		Args: takes(0, 1),
-		RunE: r.run,
+		Args:              takes(0, 1),
+		ValidArgsFunction: inTurn(completeFiles),
+		RunE:              r.run,
 	}
 	r.flags.register(cmd.Flags())
 	switchFlag(cmd.Flags(), &r.inPlace, "in-place", "take over a table that point-in-time recovery has made, or a copied data folder")
@@ -46,7 +45,7 @@ func newRestoreCommand() *cobra.Command {
 	switchFlag(cmd.Flags(), &r.checkFiles, "check-files", "only look for every table's files again")
 	switchFlag(cmd.Flags(), &r.resume, "resume-maintenance", "only lift the pause that a restore left")
 	cmd.Flags().DurationVar(&r.republish, "republish", backup.DefaultRepublish, "how much of the backup's last history a stack publishes again")
-	return cmd
+	return confirming(cmd)
 }
 
 func (r *restoration) run(cmd *cobra.Command, args []string) (err error) {
@@ -58,17 +57,16 @@ func (r *restoration) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	switch {
 	case modes != 1:
-		return errors.New("give one of a backup FILE, --in-place, --check-files and --resume-maintenance")
+		return misuse("give one of a backup FILE, --in-place, --check-files and --resume-maintenance")
 	case r.force && !r.inPlace:
-		return errors.New("--force goes with --in-place; a backup is never loaded over a catalog")
+		return misuse("--force goes with --in-place; a backup is never loaded over a catalog")
 	case r.republish < 0:
-		return errors.New("--republish cannot be negative")
+		return misuse("--republish cannot be negative")
 	}
-	target, err := chosen(cmd.Flags(), "data", "dynamodb-table")
-	if err != nil {
+	if _, err := r.flags.choose(cmd.Flags()); err != nil {
 		return err
 	}
-	r.out, r.complaints, r.bar = cmd.OutOrStdout(), cmd.ErrOrStderr(), newProgress(cmd.ErrOrStderr())
+	r.out, r.bar = printerOf(cmd), newProgress(cmd.ErrOrStderr())
 	defer r.bar.finish()
 
 	var source *backup.Source
@@ -82,11 +80,32 @@ func (r *restoration) run(cmd *cobra.Command, args []string) (err error) {
 			return fmt.Errorf("%w; nothing was written", err)
 		}
 	}
-	if r.place, err = r.flags.only(target).open(ctx, source != nil); err != nil {
+	if r.place, err = r.flags.open(ctx, source != nil); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.close()) }()
+	if err := r.confirm(cmd); err != nil {
+		return err
+	}
+	err = r.work(ctx, source)
+	if r.out.json && len(r.result.Notes) > 0 {
+		err = errors.Join(err, r.out.show(r.result))
+	}
+	return err
+}
 
+// confirm has no question for a backup, which is loaded only where there is nothing to lose.
+func (r *restoration) confirm(cmd *cobra.Command) error {
+	switch {
+	case r.inPlace:
+		return confirm(cmd, r.String(), "Start a new epoch in this catalog? Nothing may be serving it.")
+	case r.resume:
+		return confirm(cmd, r.String(), "Resume maintenance? It can delete the files of commits that came after the backup.")
+	}
+	return nil
+}
+
+func (r *restoration) work(ctx context.Context, source *backup.Source) error {
 	switch {
 	case r.resume:
 		return r.resumeMaintenance(ctx)
@@ -101,29 +120,6 @@ func (r *restoration) run(cmd *cobra.Command, args []string) (err error) {
 		r.say("The audit trail does not show this restore: %v", err)
 	}
 	return r.report(ctx, source, restored)
-}
-
-// openBackup spools what cannot be read twice, such as a pipe.
-func openBackup(path string, in io.Reader) (io.ReadSeekCloser, error) {
-	if path != standardStream {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := file.Seek(0, io.SeekStart); err == nil {
-			return file, nil
-		}
-		defer func() { _ = file.Close() }() // it is only read
-		in = file
-	}
-	spool, err := backup.NewSpool("")
-	if err != nil {
-		return nil, err
-	}
-	if _, err := io.Copy(spool, in); err != nil {
-		return nil, errors.Join(err, spool.Close())
-	}
-	return spool, nil
 }
 
 func (r *restoration) restore(ctx context.Context, source *backup.Source) (restored backup.Restored, err error) {
@@ -170,13 +166,9 @@ func (r *restoration) checkIdle(ctx context.Context) error {
 	return errors.New("it has a stream, so it is not fresh from point-in-time recovery and may be in use; if nothing serves it, add --force")
 }
 
-func (r *restoration) operator() *catalog.Call {
-	return catalog.New(catalog.Config{Store: r.store}).Operator(operatorPrincipal)
-}
-
 func (r *restoration) resumeMaintenance(ctx context.Context) error {
 	resumed, err := r.operator().ResumeMaintenance(ctx)
-	if resumed {
+	if r.result.Resumed = resumed; resumed {
 		r.say("Maintenance has resumed.")
 	} else if err == nil {
 		r.say("Maintenance was not paused.")

@@ -23,8 +23,8 @@ func TestATableInUseIsBackedUpThroughItsServerAndNeverRestoredOver(t *testing.T)
 	endsWith(t, 0, []string{"backup", file, "--uri", s.URL}, "Backed up")
 
 	refuses(t, "it is not empty", env, "restore", file, "--dynamodb-table", live)
-	refuses(t, "may be in use", env, "restore", "--in-place", "--dynamodb-table", live)
-	refuses(t, "does not exist", env, "restore", "--in-place", "--dynamodb-table", ministack.FreshName())
+	refuses(t, "may be in use", env, "restore", "--in-place", "--yes", "--dynamodb-table", live)
+	refuses(t, "does not exist", env, "restore", "--in-place", "--yes", "--dynamodb-table", ministack.FreshName())
 	c.Post(table, rig.Updates(rig.SetProperty("still", "served"))).Is(200)
 
 	data := t.TempDir()

@@ -4,26 +4,49 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/backup"
 	"github.com/serac-catalog/serac/internal/catalog"
-	"github.com/serac-catalog/serac/internal/event"
 	"github.com/serac-catalog/serac/internal/feed"
+	"github.com/serac-catalog/serac/internal/integrity"
 	"github.com/serac-catalog/serac/internal/journal"
 )
 
 // shownFiles is how many of a table's missing files are named.
 const shownFiles = 5
 
+// restoreResult is what --json prints. Notes are all that is otherwise said.
+type restoreResult struct {
+	Epoch     int64             `json:"epoch,omitzero"`
+	Check     *integrity.Report `json:"check,omitzero"`
+	Losses    []loss            `json:"losses,omitzero"`
+	StreamARN string            `json:"stream-arn,omitzero"`
+	Resumed   bool              `json:"resumed,omitzero"`
+	Notes     []string          `json:"notes"`
+}
+
+type loss struct {
+	Warehouse string       `json:"warehouse"`
+	Kind      journal.Kind `json:"kind"`
+	Name      string       `json:"name"`
+	Files     []string     `json:"files"`
+	// Sound is the latest version that can be read.
+	Sound int64 `json:"sound-version,omitzero"`
+}
+
+// say prints at once, since looking for files can take long.
 func (r *restoration) say(format string, args ...any) {
-	r.bar.finish()
-	fmt.Fprintln(r.out, printable(fmt.Sprintf(format, args...)))
+	note := fmt.Sprintf(format, args...)
+	if r.result.Notes = append(r.result.Notes, note); !r.out.json {
+		r.bar.finish()
+		fmt.Fprintln(r.out.out, printable(note))
+	}
 }
 
 // report says what was restored and what comes next. It fails if anything needs mending.
 func (r *restoration) report(ctx context.Context, source *backup.Source, restored backup.Restored) error {
+	r.result.Epoch, r.result.Check = restored.Epoch, &restored.Report
 	if source != nil {
 		r.say("Restored %d items of %s into %s, in the new epoch %d.", source.Items, source.Began.Format(time.RFC3339), r.place, restored.Epoch)
 	} else {
@@ -32,9 +55,12 @@ func (r *restoration) report(ctx context.Context, source *backup.Source, restore
 	for _, v := range restored.Mended {
 		r.say("Mended %s: %s.", v.Entity, v.Cause)
 	}
+	for _, v := range restored.Report.Violations {
+		r.say("  %s", v)
+	}
 	var faults error
-	if n := listViolations(r.out, restored.Report); n > 0 {
-		faults = unsound(r.complaints, "the catalog was restored, but has %d violations", n)
+	if n := violations(restored.Report); n > 0 {
+		faults = unsound("the catalog was restored, but has %d violations", n)
 		if source == nil {
 			r.say("If the recovery cut through a transaction, recover to a moment a second earlier or later.")
 		}
@@ -58,6 +84,7 @@ func (r *restoration) sayHowToServe(ctx context.Context, source *backup.Source, 
 	if err != nil {
 		return err
 	}
+	r.result.StreamARN = stream
 	r.say("To serve it from a stack, deploy with:")
 	r.say("  ExistingTableName=%s", r.table)
 	r.say("  ExistingTableStreamArn=%s", stream)
@@ -76,20 +103,22 @@ func (r *restoration) reportFiles(ctx context.Context) error {
 		return fmt.Errorf("the files were not all checked: %w; go on with serac restore --check-files %s", err, r.arguments())
 	}
 	r.say("Looked for %d files of %d tables, views and functions; %d more are encrypted or outside their locations.", report.Checked, report.Entities, report.Unchecked)
-	for _, loss := range report.Losses {
-		r.sayLoss(loss)
+	r.result.Losses = []loss{}
+	for _, l := range report.Losses {
+		r.sayLoss(l)
 	}
 	if n := len(report.Losses); n > 0 {
-		return unsound(r.complaints, "%d of them lack files or could not be checked; mend them, then run serac restore --check-files %s", n, r.arguments())
+		return unsound("%d of them lack files or could not be checked; mend them, then run serac restore --check-files %s", n, r.arguments())
 	}
 	return nil
 }
 
 func (r *restoration) sayLoss(l backup.Loss) {
-	name, where := event.Path(append(slices.Clone(l.Ident.Namespace), l.Ident.Name)), ""
+	name, where := dottedName(l.Ident.Namespace, l.Ident.Name), ""
 	if l.Warehouse != catalog.DefaultWarehouse {
-		where = " --warehouse-name " + l.Warehouse
+		where = " --warehouse-name " + shellWord(l.Warehouse)
 	}
+	r.result.Losses = append(r.result.Losses, loss{l.Warehouse, l.Kind, name, l.Files, l.Sound})
 	r.say("The %s %s, in the warehouse %s, lacks %d files:", l.Kind, name, l.Warehouse, len(l.Files))
 	for _, file := range l.Files[:min(len(l.Files), shownFiles)] {
 		r.say("    %s", file)

@@ -34,12 +34,17 @@ func newRoleCommand() *cobra.Command {
 		}, listRoles),
 		managing(&cobra.Command{
 			Use: "show NAME", Short: "Show a role's members, and its grants in every warehouse", Example: "  serac role show analysts", Args: takes(1, 1),
+			ValidArgsFunction: completeNames("role"),
 		}, showRole),
 		newMembersCommand("add", "Add members to a role", "Added %s to the role %s."),
 		newMembersCommand("remove", "Remove members from a role", "Removed %s from the role %s."),
-		managing(&cobra.Command{
+		managing(confirming(&cobra.Command{
 			Use: "delete NAME", Short: "Delete a role and its grants", Example: "  serac role delete analysts", Args: takes(1, 1),
-		}, func(ctx context.Context, s *session, args []string) error {
+			ValidArgsFunction: completeNames("role"),
+		}), func(ctx context.Context, s *session, args []string) error {
+			if err := s.confirm("Delete the role %s and all its grants?", args[0]); err != nil {
+				return err
+			}
 			return s.change(ctx, http.MethodDelete, rolePath(args[0]), nil, "Deleted the role %s.", args[0])
 		}))
 }
@@ -48,6 +53,7 @@ func newMembersCommand(verb, short, done string) *cobra.Command {
 	return managing(&cobra.Command{
 		Use: verb + " ROLE MEMBER...", Short: short, Long: short + ".\n" + memberHelp,
 		Example: "  serac role " + verb + " analysts arn:aws:iam::111122223333:role/analyst", Args: takes(2, math.MaxInt),
+		ValidArgsFunction: completeNames("role"),
 	}, func(ctx context.Context, s *session, args []string) error {
 		return s.change(ctx, http.MethodPost, rolePath(args[0])+"/members", map[string]any{verb: args[1:]}, done, list(args[1:]), args[0])
 	})

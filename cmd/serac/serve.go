@@ -32,7 +32,7 @@ func newServeCommand() *cobra.Command {
 		Example: "  serac serve\n" +
 			"  serac serve --webhook http://127.0.0.1:9000/events\n" +
 			"  serac serve --dynamodb-table serac --warehouse s3://my-bucket/warehouse",
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return runServe(cmd, &flags) },
 	}
 	flags.storage.register(cmd.Flags())

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
@@ -15,7 +16,11 @@ import (
 	"github.com/serac-catalog/serac/test/serve"
 )
 
-func TestMain(m *testing.M) { ministack.Main(m) }
+func TestMain(m *testing.M) {
+	// A command that runs within the test must not find the developer's profiles.
+	_ = os.Setenv("SERAC_CONFIG", os.DevNull)
+	ministack.Main(m)
+}
 
 const table = "namespaces/db/tables/t"
 
@@ -92,4 +97,15 @@ func TestAVariableStandsInForAFlagThatIsNotGiven(t *testing.T) {
 			t.Errorf("with %v it printed %s%s", args, s.Stdout.String(), s.Stderr.String())
 		}
 	}
+}
+
+func TestServeCanPrintItsBannerAsOneLineOfJSON(t *testing.T) {
+	s := serve.Start(t, nil, "--data", t.TempDir(), "--auth", "--json")
+	var b banner
+	rig.Must(t, json.Unmarshal([]byte(s.Stdout.String()), &b))
+	if b.URI != s.URL || b.Console != s.URL+"/ui/" {
+		t.Errorf("the banner is %+v", b)
+	}
+	name, secret, _ := strings.Cut(b.Credential, ":")
+	rig.Remote(t, b.URI).Login(name, secret).Is(http.StatusOK)
 }

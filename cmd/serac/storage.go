@@ -78,7 +78,7 @@ func (f *storageFlags) open(ctx context.Context) (*storage, error) {
 	}
 
 	if f.vending.StorageRole != "" && !usesS3 {
-		return nil, errors.New("--storage-role needs a warehouse in S3, as in --warehouse s3://bucket/prefix")
+		return nil, misuse("--storage-role needs a warehouse in S3, as in --warehouse s3://bucket/prefix")
 	}
 	cloud, err := awsconfig.Load(ctx)
 	if err != nil && (f.table != "" || usesS3 || f.vending.SignRequests) {
@@ -120,7 +120,7 @@ func (f *storageFlags) open(ctx context.Context) (*storage, error) {
 func (f *storageFlags) warehouseLocation() (objects.Location, error) {
 	switch {
 	case f.warehouse == "" && f.table != "":
-		return objects.Location{}, errors.New("--dynamodb-table needs --warehouse, as in --warehouse s3://bucket/prefix")
+		return objects.Location{}, misuse("--dynamodb-table needs --warehouse, as in --warehouse s3://bucket/prefix")
 	case f.warehouse == "":
 		return objects.FromPath(filepath.Join(f.data, "warehouse"))
 	}
@@ -131,9 +131,10 @@ func locationOrFolder(text string) (objects.Location, error) {
 	switch {
 	case text == "":
 		// A stray comma must not stand for the working folder.
-		return objects.Location{}, errors.New("a location is empty")
+		return objects.Location{}, misuse("a location is empty")
 	case strings.Contains(text, "://") || strings.HasPrefix(text, "file:"):
-		return objects.Parse(text)
+		location, err := objects.Parse(text)
+		return location, misused(err)
 	}
 	return objects.FromPath(text)
 }

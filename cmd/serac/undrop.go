@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/client"
-	"github.com/serac-catalog/serac/internal/event"
 )
 
 type undropRequest struct {
@@ -39,7 +37,7 @@ func newUndropCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.SkipFileCheck, "skip-file-check", false, "look at no file but the metadata file")
 	return managing(cmd, func(ctx context.Context, s *session, args []string) (err error) {
 		if len(args) == 0 && (cmd.Flags().Changed("as") || request.SkipFileCheck) {
-			return errors.New("name the table or view to restore")
+			return misuse("name the table or view to restore")
 		}
 		if cmd.Flags().Changed("as") {
 			to, err := parseObject("table", *as)
@@ -48,7 +46,7 @@ func newUndropCommand() *cobra.Command {
 			}
 			request.Namespace, request.Name = to.Namespace, to.Table
 		}
-		if s.Client, err = s.Open(ctx, s.warehouse); err != nil {
+		if err := s.enter(ctx); err != nil {
 			return err
 		}
 		if len(args) == 0 {
@@ -61,12 +59,8 @@ func newUndropCommand() *cobra.Command {
 	})
 }
 
-func (s *session) dropped(ctx context.Context, query url.Values) (all []catalog.Dropped, err error) {
-	err = eachPage(ctx, s.Client, "/management/v1/{prefix}/dropped", query, "dropped", func(page []catalog.Dropped) error {
-		all = append(all, page...)
-		return nil
-	})
-	return all, err
+func (s *session) dropped(ctx context.Context, query url.Values) ([]catalog.Dropped, error) {
+	return allPages[catalog.Dropped](ctx, s.Client, warehouseRoutes+"/dropped", query, "dropped")
 }
 
 func (s *session) showDropped(ctx context.Context) error {
@@ -94,10 +88,6 @@ func droppedRows(all []catalog.Dropped) [][]string {
 	return rows
 }
 
-func dottedName(namespace []string, name string) string {
-	return event.Path(append(slices.Clone(namespace), name))
-}
-
 // droppedID never chooses among several, which may be different tables altogether.
 func (s *session) droppedID(ctx context.Context, nameOrID string) (string, error) {
 	if id, err := uuid.Parse(nameOrID); err == nil {
@@ -112,10 +102,10 @@ func (s *session) droppedID(ctx context.Context, nameOrID string) (string, error
 	case err != nil:
 		return "", err
 	case len(found) == 0:
-		return "", fmt.Errorf("nothing named %s that you may see can be restored: it was not dropped, its time is up, or another table has taken its location. "+
+		return "", refusal("nothing named %s that you may see can be restored: it was not dropped, its time is up, or another table has taken its location. "+
 			"Given the id from the drop's event, this command says which", printable(nameOrID))
 	case len(found) > 1:
-		return "", errors.Join(s.show(found, droppedRows(found)...), fmt.Errorf("%d tables or views named %s can be restored; give the id of one", len(found), printable(nameOrID)))
+		return "", errors.Join(s.show(found, droppedRows(found)...), misuse("%d tables or views named %s can be restored; give the id of one", len(found), printable(nameOrID)))
 	}
 	return found[0].EntityID, nil
 }
@@ -123,7 +113,7 @@ func (s *session) droppedID(ctx context.Context, nameOrID string) (string, error
 func (s *session) undrop(ctx context.Context, request undropRequest) error {
 	var r catalog.UndropReport
 	// A repeat finds its own work done.
-	err := client.Retry(ctx, func() error { return s.Do(ctx, http.MethodPost, "/management/v1/{prefix}/undrops", nil, request, &r) })
+	err := client.Retry(ctx, func() error { return s.Do(ctx, http.MethodPost, warehouseRoutes+"/undrops", nil, request, &r) })
 	if client.StatusOf(err) == http.StatusConflict && request.Name == "" {
 		return fmt.Errorf("%w, with --as", err)
 	}
@@ -134,12 +124,13 @@ func (s *session) undrop(ctx context.Context, request undropRequest) error {
 	if !r.Changes {
 		return s.show(r, []string{fmt.Sprintf("The %s exists as %s.", r.Kind, name)})
 	}
-	lines := [][]string{{fmt.Sprintf("Restored the %s %s, as version %d.", r.Kind, name, r.Version)}}
+	var lines prose
+	lines.say("Restored the %s %s, as version %d.", r.Kind, name, r.Version)
 	if r.Checked+r.Unchecked > 0 {
-		lines = append(lines, []string{fmt.Sprintf("Files: %d checked, %d not checked because they are encrypted or outside the table's locations.", r.Checked, r.Unchecked)})
+		lines.say("Files: %d checked, %d not checked because they are encrypted or outside the table's locations.", r.Checked, r.Unchecked)
 	}
 	if r.DamagedRefs > 0 {
-		lines = append(lines, []string{fmt.Sprintf("Branches and tags that lack files: %d. The branch main has all of its own.", r.DamagedRefs)})
+		lines.say("Branches and tags that lack files: %d. The branch main has all of its own.", r.DamagedRefs)
 	}
 	return s.show(r, lines...)
 }

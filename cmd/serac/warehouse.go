@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -34,9 +32,13 @@ func newWarehouseCommand() *cobra.Command {
 			Use: "list", Short: "List the warehouses in which you have a grant", Example: "  serac warehouse list", Args: takes(0, 0),
 		}, listWarehouses),
 		newWarehouseUpdate(), newWarehouseProperties(), newWarehouseSet(), newWarehouseUnset(),
-		managing(&cobra.Command{
+		managing(confirming(&cobra.Command{
 			Use: "delete NAME", Short: "Delete an empty warehouse, and none of its files", Example: "  serac warehouse delete finance", Args: takes(1, 1),
-		}, func(ctx context.Context, s *session, args []string) error {
+			ValidArgsFunction: completeNames("warehouse"),
+		}), func(ctx context.Context, s *session, args []string) error {
+			if err := s.confirm("Delete the warehouse %s?", args[0]); err != nil {
+				return err
+			}
 			return s.change(ctx, http.MethodDelete, warehousePath(args[0]), nil, "Deleted the warehouse %s.", args[0])
 		}))
 }
@@ -59,13 +61,14 @@ func newWarehouseUpdate() *cobra.Command {
 		Use: "update NAME", Short: "Change a warehouse's further roots or its storage role",
 		Long:    "Replace a warehouse's further roots, or its storage role. What you leave out stays, and an empty value removes.",
 		Example: "  serac warehouse update finance --allow-root s3://finance-archive/tables", Args: takes(1, 1),
+		ValidArgsFunction: completeNames("warehouse"),
 	}
 	var wanted warehouse
 	wanted.register(cmd)
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
 		newRoots, newRole := cmd.Flags().Changed("allow-root"), cmd.Flags().Changed("storage-role")
 		if !newRoots && !newRole {
-			return errors.New("say what to change, with --allow-root or --storage-role")
+			return misuse("say what to change, with --allow-root or --storage-role")
 		}
 		all, err := listing[warehouse](ctx, s.Client, "warehouses")
 		if err != nil {
@@ -73,7 +76,7 @@ func newWarehouseUpdate() *cobra.Command {
 		}
 		i := slices.IndexFunc(all, func(w warehouse) bool { return w.Name == args[0] })
 		if i < 0 {
-			return fmt.Errorf("there is no warehouse %.80q in which you have a grant", args[0])
+			return refusal("there is no warehouse %.80q in which you have a grant", args[0])
 		}
 		w := all[i]
 		if newRoots {

@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"maps"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,7 +23,7 @@ func parseProperties(args []string) (map[string]string, error) {
 	for _, arg := range args {
 		key, value, ok := strings.Cut(arg, "=")
 		if !ok || key == "" {
-			return nil, fmt.Errorf("%.80q is not a property: write KEY=VALUE", arg)
+			return nil, misuse("%.80q is not a property: write KEY=VALUE", arg)
 		}
 		properties[key] = value
 	}
@@ -34,6 +34,7 @@ func newWarehouseProperties() *cobra.Command {
 	return managing(&cobra.Command{
 		Use: "properties NAME", Short: "Show the properties that a warehouse's tables inherit",
 		Example: "  serac warehouse properties default", Args: takes(1, 1),
+		ValidArgsFunction: completeNames("warehouse"),
 	}, func(ctx context.Context, s *session, args []string) error {
 		var reply struct {
 			Properties map[string]string `json:"properties"`
@@ -52,7 +53,8 @@ func newWarehouseProperties() *cobra.Command {
 func newWarehouseSet() *cobra.Command {
 	return managing(&cobra.Command{
 		Use: "set NAME KEY=VALUE...", Short: "Set properties of a warehouse, such as a maintenance policy",
-		Example: "  serac warehouse set default serac.maintenance.expire=true", Args: takes(2, 1000),
+		Example: "  serac warehouse set default serac.maintenance.expire=true", Args: takes(2, math.MaxInt),
+		ValidArgsFunction: completeNames("warehouse"),
 	}, func(ctx context.Context, s *session, args []string) error {
 		updates, err := parseProperties(args[1:])
 		if err != nil {
@@ -65,7 +67,8 @@ func newWarehouseSet() *cobra.Command {
 func newWarehouseUnset() *cobra.Command {
 	return managing(&cobra.Command{
 		Use: "unset NAME KEY...", Short: "Remove properties of a warehouse",
-		Example: "  serac warehouse unset default serac.maintenance.expire", Args: takes(2, 1000),
+		Example: "  serac warehouse unset default serac.maintenance.expire", Args: takes(2, math.MaxInt),
+		ValidArgsFunction: completeNames("warehouse"),
 	}, func(ctx context.Context, s *session, args []string) error {
 		return s.change(ctx, http.MethodPost, propertiesPath(args[0]), map[string]any{"removals": args[1:]}, "Updated the warehouse %s.", args[0])
 	})

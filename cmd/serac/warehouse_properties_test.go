@@ -9,6 +9,6 @@ func TestAWarehousesPropertiesAreSetShownAndRemoved(t *testing.T) {
 	admin.does("warehouse properties default", "a 1=2")
 	admin.does("warehouse unset default a")
 	admin.does("warehouse properties default --json", `{"b":""}`)
-	admin.ends(1, "warehouse set default a", "write KEY=VALUE")
-	admin.ends(1, "warehouse set absent a=1", "Warehouse does not exist")
+	admin.ends(exitUsage, "warehouse set default a", "write KEY=VALUE")
+	admin.ends(exitRefused, "warehouse set absent a=1", "Warehouse does not exist")
 }

@@ -27,6 +27,16 @@ type Config struct {
 	Bus *Bus
 	// Out gets a line for each check.
 	Out io.Writer
+	// Found, if set, gets the same as a value.
+	Found func(Finding)
+}
+
+// Finding is the outcome of one check: ok, limit, skip or fail. Only a failure has advice.
+type Finding struct {
+	Check   string `json:"check"`
+	Outcome string `json:"outcome"`
+	Text    string `json:"text"`
+	Advice  string `json:"advice,omitzero"`
 }
 
 // A check returns what it saw, or an error: a failure unless it is a remark.
@@ -114,14 +124,19 @@ func (e *exam) cleanUp(ctx context.Context) (err error) {
 }
 
 func (e *exam) report(name, seen string, err error, advice string) {
-	label := "ok"
+	label, found := "ok", Finding{Check: name, Outcome: "ok", Text: seen}
 	if r, ok := errors.AsType[remark](err); ok {
 		label, seen = r.label, r.text
+		found.Outcome, found.Text = label, seen
 	} else if err != nil {
 		e.failures++
+		found.Outcome, found.Text, found.Advice = "fail", err.Error(), advice
 		label, seen = "FAIL", strings.ReplaceAll(err.Error(), "\n", "; ")+"\n      "+advice
 	}
 	fmt.Fprintf(e.Out, "%-5s %-18s %s\n", label, name, seen)
+	if e.Found != nil {
+		e.Found(found)
+	}
 }
 
 // do sends nothing once ctx has ended, but lets a request in flight finish, so

@@ -55,7 +55,7 @@ func measureExpiry(t *testing.T, _ *field) {
 	measure := func(label, job, counted string, want int) {
 		server, uri := serve()
 		started := time.Now()
-		p, err := program.Start(t, binary, program.Env(t), "maintain", "db.t", "--job", job, "--uri", uri, "--json")
+		p, err := program.Start(t, binary, program.Env(t), "maintain", "db.t", "--job", job, "--yes", "--uri", uri, "--json")
 		must(t, err)
 		<-p.Exited()
 		seconds, peak := time.Since(started).Seconds(), peakMegabytes(t, server)

@@ -56,7 +56,7 @@ func keepMaintaining(t *testing.T, c catalog, table string) (stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		for !stopped.Load() {
-			if out, err := serve.Run(t, c.AWS.Env(), "maintain", table, "--job", "compact", "--job", "manifests", "--job", "expire", "--uri", c.URI); err != nil {
+			if out, err := serve.Run(t, c.AWS.Env(), "maintain", table, "--job", "compact", "--job", "manifests", "--job", "expire", "--yes", "--uri", c.URI); err != nil {
 				t.Errorf("serac maintain: %v\n%s", err, out)
 				return
 			}

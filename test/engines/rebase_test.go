@@ -86,7 +86,7 @@ func TestSparkReadsAndExpiresAHundredRebasedAppends(t *testing.T) {
 	wantIncrement(60, 70)
 
 	spark.sql(t, "ALTER TABLE t SET TBLPROPERTIES ('history.expire.max-snapshot-age-ms' = '1', 'serac.maintenance.expire.grace-ms' = '0')")
-	if out, err := serve.Run(t, nil, "maintain", "crowded.t", "--job", "expire", "--uri", c.URI); err != nil {
+	if out, err := serve.Run(t, nil, "maintain", "crowded.t", "--job", "expire", "--yes", "--uri", c.URI); err != nil {
 		t.Fatalf("serac maintain: %v\n%s", err, out)
 	}
 	wantLeft(0, appenders-1)

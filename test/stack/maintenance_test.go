@@ -58,7 +58,7 @@ func TestMaintenanceStartsFromARequestAPolicyACommitAndTheSchedule(t *testing.T)
 
 	commit()
 	commit()
-	out, err := serve.Run(t, s.AWS.Env(), "maintain", "db.t", "--job", "expire", "--uri", s.GatewayURL, "--sigv4")
+	out, err := serve.Run(t, s.AWS.Env(), "maintain", "db.t", "--job", "expire", "--yes", "--uri", s.GatewayURL, "--sigv4")
 	if err != nil || !strings.Contains(out, "expired-snapshots 1") || !expired() {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -50,6 +50,9 @@ func (m *manual) next(text string) map[string]string {
 	for i := range args {
 		args[i] = os.Expand(args[i], func(name string) string { return m.variables[name] })
 	}
+	if args[0] == "restore" {
+		args = append(args, "--yes") // where the page's reader answers a question
+	}
 	output, err := serve.Run(m.t, m.env, args...)
 	if m.t.Logf("%s\n%s", command, output); err != nil {
 		m.t.Fatal(err)

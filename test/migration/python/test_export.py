@@ -46,7 +46,7 @@ def test_only_an_ancestor_is_replaced(serac: Catalog, ns: str, kind: str) -> Non
     assert "not an earlier version" in run(*exporting, status=1)[name]
     assert run(*exporting, "--overwrite", "--dry-run") == {name: "updated"}
     assert ids(target.load_table(name)) == [1, 2, 3, 4, 5, 6]
-    assert run(*exporting, "--overwrite") == {name: "updated"}
+    assert run(*exporting, "--overwrite", "--yes") == {name: "updated"}
     assert ids(target.load_table(name)) == [1, 2, 3, 4, 5]
 
 
@@ -88,7 +88,7 @@ def test_a_mirror_becomes_a_plain_table(serac: Catalog, ns: str) -> None:
     glue.create_table(DatabaseName=ns, TableInput={"Name": "orders", "Parameters": plain | marks})
     glue.create_table(DatabaseName=ns, TableInput={"Name": "csv", "Parameters": {"classification": "csv"}})
 
-    outcomes = run("export", "glue://", "--namespace", ns, "--overwrite", status=1)
+    outcomes = run("export", "glue://", "--namespace", ns, "--overwrite", "--yes", status=1)
     assert "something other than an Iceberg table" in outcomes[f"{ns}.csv"]
     assert glue.get_table(DatabaseName=ns, Name="orders")["Table"]["Parameters"] == plain
 

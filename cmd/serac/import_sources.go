@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"os"
 
-	"github.com/serac-catalog/serac/internal/awsconfig"
 	"github.com/serac-catalog/serac/internal/source"
 	"github.com/serac-catalog/serac/internal/source/delta"
 	"github.com/serac-catalog/serac/internal/source/dynamodb"
@@ -35,8 +33,8 @@ var sources = map[string]source.Opener{
 }
 
 // sourceOptions holds no secret.
-func sourceOptions(parallel int) source.Options {
-	return source.Options{AWS: awsconfig.Load, Parallel: parallel}
+func (s *session) sourceOptions(parallel int) source.Options {
+	return source.Options{AWS: s.remote.aws, Parallel: parallel}
 }
 
 // withSourceSecrets is only for a source that the user has named, never for a stored one.
@@ -49,11 +47,11 @@ func withSourceSecrets(o source.Options) source.Options {
 func openSource(ctx context.Context, text string, o source.Options) (source.Catalog, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Fragment != "" {
-		return nil, errors.New("the source is not a URL: percent-encode any %, #, /, ? or @ within a name or a secret")
+		return nil, misuse("the source is not a URL: percent-encode any %%, #, /, ? or @ within a name or a secret")
 	}
 	open := sources[u.Scheme]
 	if open == nil {
-		return nil, errors.New("unknown kind of source. " + sourceHelp)
+		return nil, misuse("unknown kind of source. %s", sourceHelp)
 	}
 	return source.Discreetly(ctx, open, u, o)
 }

@@ -6,18 +6,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/spf13/pflag"
 
 	"github.com/serac-catalog/serac/internal/awsconfig"
 	"github.com/serac-catalog/serac/internal/backup"
+	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/objects/durable"
 	"github.com/serac-catalog/serac/internal/store/bolt"
 	"github.com/serac-catalog/serac/internal/store/dynamo"
 )
+
+// operatorPrincipal is who the audit trail names for a change made in the store itself.
+const operatorPrincipal = "operator"
 
 // placeFlags name a store, for a command that needs no warehouse.
 type placeFlags struct{ data, table string }
@@ -27,43 +30,34 @@ func (f *placeFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.table, "dynamodb-table", "", "the catalog's DynamoDB `table`")
 }
 
-// only forgets a table that came from a variable, if another flag was chosen.
-func (f placeFlags) only(flag string) placeFlags {
-	if flag != "dynamodb-table" {
+// choose returns which flag names the catalog, of its own two and any rivals: the one on the
+// command line, else the one that has a variable, else "". It forgets a table that lost.
+func (f *placeFlags) choose(flags *pflag.FlagSet, rivals ...string) (winner string, err error) {
+	var onTheLine, inherited []string
+	for _, name := range append([]string{"data", "dynamodb-table"}, rivals...) {
+		switch flag := flags.Lookup(name); {
+		case !flag.Changed:
+		case flag.Value.String() == "":
+			return "", misuse("--%s is empty", name)
+		case typed(flag):
+			onTheLine = append(onTheLine, name)
+		default:
+			inherited = append(inherited, name)
+		}
+	}
+	given := onTheLine
+	if len(given) == 0 {
+		given = inherited
+	}
+	if len(given) > 1 {
+		return "", misuse("--%s and --%s, or their variables, name different catalogs; give one", given[0], given[1])
+	} else if len(given) == 1 {
+		winner = given[0]
+	}
+	if winner != "dynamodb-table" {
 		f.table = ""
 	}
-	return f
-}
-
-// chosen returns which of several rival flags counts: the one on the command line, else
-// the one that has a variable, else the first.
-func chosen(flags *pflag.FlagSet, names ...string) (string, error) {
-	var typed, inherited []string
-	for _, name := range names {
-		switch f := flags.Lookup(name); {
-		case !f.Changed:
-		case f.Value.String() == "":
-			return "", fmt.Errorf("--%s is empty", name)
-		case f.Value.String() == os.Getenv("SERAC_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))):
-			inherited = append(inherited, name)
-		default:
-			typed = append(typed, name)
-		}
-	}
-	for _, given := range [][]string{typed, inherited} {
-		if len(given) > 1 {
-			return "", fmt.Errorf("--%s and --%s, or their variables, name different catalogs; give one", given[0], given[1])
-		} else if len(given) == 1 {
-			return given[0], nil
-		}
-	}
-	return names[0], nil
-}
-
-// switchFlag adds a flag that no variable can turn on.
-func switchFlag(flags *pflag.FlagSet, on *bool, name, usage string) {
-	flags.BoolVar(on, name, false, usage)
-	flags.Lookup(name).Annotations = map[string][]string{noVariable: nil}
+	return winner, nil
 }
 
 // place is an open store, and the way to its tables' files.
@@ -122,4 +116,9 @@ func (f placeFlags) arguments() string {
 		return "--dynamodb-table " + shellWord(f.table)
 	}
 	return "--data " + shellWord(f.data)
+}
+
+// operator acts on the catalog with no check of rights.
+func (p *place) operator() *catalog.Call {
+	return catalog.New(catalog.Config{Store: p.store}).Operator(operatorPrincipal)
 }
