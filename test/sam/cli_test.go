@@ -53,9 +53,9 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
-func sam(t *testing.T, args ...string) {
+func sam(t *testing.T, extraEnv []string, args ...string) {
 	t.Helper()
-	env := program.Env(t, offline(t)...)
+	env := program.Env(t, append(offline(t), extraEnv...)...)
 	// The compiler keeps its caches and settings, although HOME is empty.
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOENV", "GOPROXY", "GOFLAGS", "GOTOOLCHAIN"} {
 		env = append(env, name+"="+strings.TrimSpace(string(must(exec.Command("go", "env", name).Output())(t))))
@@ -78,7 +78,7 @@ func build(t *testing.T, template, base string) string {
 		}
 	}
 	built := filepath.Join(t.TempDir(), "build")
-	sam(t, "build", "--template", template, "--base-dir", base, "--build-dir", built)
+	sam(t, nil, "build", "--template", template, "--base-dir", base, "--build-dir", built)
 	return built
 }
 
@@ -86,7 +86,7 @@ func TestEveryTemplateValidatesAndBuildsForArm(t *testing.T) {
 	examples := must(filepath.Glob(filepath.Join(outside.Repository(), "infra", "examples", "*", "template.yaml")))(t)
 	for _, template := range append(examples, filepath.Join(outside.Repository(), "template.yaml")) {
 		t.Run(must(filepath.Rel(outside.Repository(), template))(t), func(t *testing.T) {
-			sam(t, "validate", "--lint", "--template", template)
+			sam(t, nil, "validate", "--lint", "--template", template)
 
 			binaries := must(filepath.Glob(filepath.Join(build(t, template, filepath.Dir(template)), "*", "bootstrap")))(t)
 			if want := strings.Count(string(must(os.ReadFile(template))(t)), "Type: AWS::Serverless::Function"); len(binaries) != want {
