@@ -724,8 +724,9 @@ components:
         purge: {type: boolean, description: Whether its files are to be deleted after that.}
     DroppedList:
       type: object
-      required: [dropped, next-page-token]
+      required: [dropped, next-page-token, drop-retention-ms]
       properties:
+        drop-retention-ms: {description: How long a drop that is made now can be undone., type: integer, format: int64}
         dropped: {type: array, items: {$ref: '#/components/schemas/Dropped'}}
         next-page-token: {$ref: '#/components/schemas/NextPage'}
     Undrop:

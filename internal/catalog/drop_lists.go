@@ -12,6 +12,9 @@ import (
 // DefaultDropRetention is how long a drop can be undone unless Config says otherwise.
 const DefaultDropRetention = 7 * 24 * time.Hour
 
+// DropRetention is how long a drop that is made now can be undone.
+func (c *Catalog) DropRetention() time.Duration { return c.config.DropRetention }
+
 // Tombstones pile up, so two lists hold those that matter, by the end of their retention.
 // An entry of the first expires then. One of the second is deleted when its purge has ended.
 const (

@@ -20,9 +20,10 @@ func listDropped(ctx context.Context, r *request) (reply, error) {
 		return reply{}, err
 	}
 	return jsonReply(struct {
-		Dropped []catalog.Dropped `json:"dropped"`
-		Next    *string           `json:"next-page-token"`
-	}{page.Entries, pageToken(page.Next)})
+		Dropped     []catalog.Dropped `json:"dropped"`
+		Next        *string           `json:"next-page-token"`
+		RetentionMS int64             `json:"drop-retention-ms"`
+	}{page.Entries, pageToken(page.Next), r.call.DropRetention().Milliseconds()})
 }
 
 type undropRequest struct {
