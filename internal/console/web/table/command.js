@@ -23,7 +23,8 @@ function escaped(name) {
  */
 export function maintainCommand({ warehouse, namespace, name }, job) {
   const table = escaped(dotted(namespace, name));
-  return ["serac", "maintain", table, "--job", job, "--uri", session.config.uri, "--warehouse-name", warehouse]
+  const uri = session.config.uri || new URL("..", location.href).href;
+  return ["serac", "maintain", table, "--job", job, "--uri", uri, "--warehouse-name", warehouse]
     .map(quoted)
     .join(" ");
 }

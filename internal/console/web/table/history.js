@@ -1,6 +1,7 @@
 import { get, managementPath } from "../api.js";
 import { fill, h } from "../dom.js";
 import { capital, time } from "../format.js";
+import { inWords } from "../pages/activity.js";
 import { remember } from "../routes.js";
 import { empty, messageOf, section } from "../states.js";
 import { card } from "../widgets.js";
@@ -108,15 +109,17 @@ export async function historyTab({ place, signal, pointer, onChange }) {
  * @param {HTMLElement[]} items
  */
 function prependInPlace(list, items) {
-  const anchor = list.firstElementChild;
+  const [anchor, scroller] = [list.firstElementChild, list.closest("main")];
   const before = anchor?.getBoundingClientRect().top ?? 0;
   list.prepend(...items);
-  if (anchor && before < 0) scrollBy(0, anchor.getBoundingClientRect().top - before);
+  if (anchor && scroller?.scrollTop) scroller.scrollBy(0, anchor.getBoundingClientRect().top - before);
 }
 
 /** @param {CatalogEvent} event */
 function headline(event) {
-  return h("strong", null, capital(event.action));
+  // The principal has a place of its own in the line.
+  const { detail } = inWords({ ...event, principal: "" });
+  return [h("strong", null, event.action === "undropped" ? "Restored" : capital(event.action)), h("span", null, detail)];
 }
 
 /**

@@ -38,7 +38,7 @@ export function pager(items, size, show, first = 0) {
     draw();
     content.tabIndex = -1;
     content.focus({ preventScroll: true });
-    if (content.getBoundingClientRect().top < 0) content.scrollIntoView();
+    if (content.getBoundingClientRect().top < (content.closest("main")?.offsetTop ?? 0)) content.scrollIntoView();
   }
 
   draw();

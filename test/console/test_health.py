@@ -1,0 +1,65 @@
+"""A table's health, and maintenance run from its page."""
+
+import os
+import subprocess
+from pathlib import Path
+from urllib.parse import quote
+
+import pyarrow as pa
+from playwright.sync_api import Page, expect
+from pyiceberg.catalog import load_catalog
+from servers import Catalog, path
+
+SHORT_LIVED = {"history.expire.max-snapshot-age-ms": "0"}
+
+
+def test_expiry_is_advised_previewed_and_run(page: Page, catalog: Catalog) -> None:
+    catalog.namespace("care")
+    catalog.table("care", name="t", properties=SHORT_LIVED)
+    table = load_catalog("serac", type="rest", uri=catalog.uri).load_table("care.t")
+    for n in range(3):
+        table.append(pa.table({"id": [n]}))
+
+    def snapshots() -> int:
+        return len(catalog.call("GET", path("care", table="t"))["metadata"]["snapshots"])
+
+    page.goto(catalog.link("table/care.t/health"))
+    check = page.locator(".findings > li", has_text="Old snapshots")
+    expect(check).to_contain_text("2 of 3 snapshots past retention")
+    job = page.get_by_role("listitem", name="Snapshot expiry")
+    expect(job.locator(".badge")).to_have_text(["not scheduled", "would help"])
+
+    job.get_by_role("button", name="Dry run").click()
+    expect(job.get_by_role("status")).to_contain_text("Expired snapshots: 2")
+    page.reload()
+    expect(job.get_by_role("status")).to_contain_text("Dry run: nothing changed")
+    job.get_by_role("button", name="Run…").click()
+    page.get_by_role("dialog").get_by_role("button", name="Cancel").click()
+    assert snapshots() == 3
+
+    job.get_by_role("button", name="Run…").click()
+    page.get_by_role("dialog").get_by_role("button", name="Run").click()
+    expect(job.get_by_role("status")).to_contain_text("Finished.")
+    assert snapshots() == 1
+    expect(check).to_contain_text("1 snapshot, none past retention")
+    expect(page.locator(".card", has_text="Recent runs")).to_contain_text("Expired snapshots: 2")
+
+    catalog.commit("care", name="t", **{"history.expire.min-snapshots-to-keep": "few"})
+    job.get_by_role("button", name="Dry run").click()
+    expect(job.get_by_role("status").locator("p")).to_contain_text(["The run failed.", "min-snapshots-to-keep"])
+
+
+def test_the_command_reaches_an_oddly_named_table_from_a_shell(page: Page, catalog: Catalog, tmp_path: Path) -> None:
+    name = "it's $HOME `x` \\ 100% v1.2 é"
+    catalog.namespace("-odd")
+    catalog.table("-odd", name=name)
+    page.goto(catalog.link(f"table/-odd.{quote(name).replace('.', '%2E')}/health"))
+    job = page.get_by_role("listitem", name="Snapshot expiry")
+    job.get_by_text("Command").click()
+    command = job.locator("pre").inner_text()
+
+    (tmp_path / "serac").symlink_to(os.environ["CATALOG_CLI"])
+    env = {"PATH": f"{tmp_path}:{os.defpath}", "HOME": str(tmp_path)}
+    ran = subprocess.run(["sh", "-c", f"{command} --dry-run"], env=env, capture_output=True, text=True, check=False)
+    assert ran.returncode == 0, ran.stderr
+    assert "dry run" in ran.stdout
