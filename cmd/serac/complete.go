@@ -101,15 +101,32 @@ func namesInWarehouse(ctx context.Context, c *client.Client, kinds []string, beg
 		if _, inNamespace := parent.names()[kind]; !inNamespace || stem == "" {
 			continue
 		}
-		members, err := allPages[struct{ Name string }](ctx, c, client.NamespacePath(parent.Namespace)+"/"+kind+"s", url.Values{}, "identifiers")
+		members, err := namesOfKind(ctx, c, parent.Namespace, kind)
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range members {
-			names = append(names, stem+spell(m.Name))
+		for _, name := range members {
+			names = append(names, stem+spell(name))
 		}
 	}
 	return names, nil
+}
+
+func namesOfKind(ctx context.Context, c *client.Client, namespace []string, kind string) (names []string, err error) {
+	path := client.NamespacePath(namespace) + "/" + kind + "s"
+	// The protocol gives a function as a list of levels, and a table or a view as an object.
+	if kind == "function" {
+		functions, err := allPages[[]string](ctx, c, path, url.Values{}, "identifiers")
+		for _, levels := range functions {
+			names = append(names, levels[len(levels)-1])
+		}
+		return names, err
+	}
+	members, err := allPages[struct{ Name string }](ctx, c, path, url.Values{}, "identifiers")
+	for _, m := range members {
+		names = append(names, m.Name)
+	}
+	return names, err
 }
 
 // spell writes one level of a name so that any shell passes it on as it is.

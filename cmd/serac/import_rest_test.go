@@ -25,7 +25,9 @@ func TestAnotherSeracIsImportedWithItsOwnCredential(t *testing.T) {
 	there.CreateView("sales", "recent").Is(200)
 
 	source := "rest+" + them.uri + "?page-size=2"
-	admin.ends(1, "import "+source, "401", "SERAC_SOURCE_CREDENTIAL")
+	if output := admin.ends(1, "import "+source, "401", "SERAC_SOURCE_CREDENTIAL"); strings.Contains(output, "SERAC_CREDENTIAL") {
+		t.Errorf("it blames the catalog's credential for the source's refusal: %s", output)
+	}
 	output, err := serve.Run(t, append(admin.env(), "SERAC_SOURCE_CREDENTIAL="+them.credential), "import", source, "--read-only")
 	if err != nil || !strings.Contains(strings.Join(strings.Fields(output), " "), "imported 2 5 1") {
 		t.Fatalf("%v: %s", err, output)

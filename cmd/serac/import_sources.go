@@ -53,5 +53,10 @@ func openSource(ctx context.Context, text string, o source.Options) (source.Cata
 	if open == nil {
 		return nil, misuse("unknown kind of source. %s", sourceHelp)
 	}
-	return source.Discreetly(ctx, open, u, o)
+	opened, err := source.Discreetly(ctx, open, u, o)
+	if err != nil {
+		// As text, so that a source's refusal is not taken for the catalog's.
+		return nil, errors.New(err.Error())
+	}
+	return opened, nil
 }

@@ -58,7 +58,7 @@ func runServe(cmd *cobra.Command, flags *serveFlags) (err error) {
 		return err
 	}
 	if err := door.CheckAddress(flags.listen); err != nil {
-		return err
+		return misused(err)
 	}
 	kept, err := retention("journal-retention-days", flags.retentionDays)
 	if err != nil {
