@@ -15,7 +15,7 @@ export function confirm({ title, body, action, act }) {
   const form = h(
     "form",
     { class: "stack", onsubmit },
-    h("h2", null, title),
+    h("h2", { class: "dialog-title" }, title),
     body,
     problem,
     h("footer", null, cancel, submit),

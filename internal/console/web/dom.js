@@ -62,3 +62,16 @@ export function h(tag, attributes = null, ...children) {
 export function svg(tag, attributes = null, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
+
+/**
+ * Makes these an element's children. One that is there already keeps its focus, its selection and a click in progress.
+ * @param {Element} element
+ * @param {Element[]} children
+ */
+export function arrange(element, children) {
+  const wanted = new Set(children);
+  for (const child of [...element.children]) if (!wanted.has(child)) child.remove();
+  for (const [i, child] of children.entries()) {
+    if (element.children[i] !== child) element.insertBefore(child, element.children[i] ?? null);
+  }
+}

@@ -32,7 +32,11 @@ export function engineSettings(warehouse, signal, after) {
       fill(
         shown,
         codeBlock(settings.text),
-        settings.notes?.map((note) => h("p", { class: "muted" }, note)),
+        h(
+          "ul",
+          { class: "notes" },
+          settings.notes?.map((note) => h("li", null, note)),
+        ),
         after?.(settings),
       );
     }

@@ -5,7 +5,7 @@ import { onStatus } from "./feed.js";
 import { icon } from "./icons.js";
 import { go, href } from "./routes.js";
 import { session } from "./session.js";
-import { tree } from "./tree.js";
+import { tree } from "./tree/tree.js";
 import { badge, facts } from "./widgets.js";
 
 /** @import { IconName } from "./icons.js" */
@@ -169,9 +169,8 @@ export function layout(warehouse, visible, signal, signOut) {
   /**
    * @param {Place} place
    * @param {HTMLElement} page
-   * @param {boolean} moved Whether the viewer came from another page, and the focus should follow.
    */
-  function show(place, page, moved) {
+  function show(place, page) {
     const onTab = document.activeElement?.closest(".tabs");
     fill(main, page);
     setDrawer(false);
@@ -183,7 +182,7 @@ export function layout(warehouse, visible, signal, signOut) {
     main.scrollTop = 0;
     // Whoever walks the tree or the tabs by keyboard stays there.
     const inTree = document.activeElement?.matches("[role=tree]") && side.checkVisibility();
-    if (moved && !inTree) (onTab && tab instanceof HTMLElement ? tab : main).focus({ preventScroll: true });
+    if (!inTree) (onTab && tab instanceof HTMLElement ? tab : main).focus({ preventScroll: true });
   }
   return { element, show };
 }

@@ -42,9 +42,7 @@ async function start() {
   try {
     session.config = await send("/ui/config.json", { signal });
     if (session.config.signIn === "token" && !hasToken()) {
-      fill(document.body, signIn("", start));
-      document.querySelector("input")?.focus();
-      return;
+      return askToSignIn("");
     }
     const [caller, listing] = await Promise.all([
       get(`${CATALOG}/whoami`, {}, signal),
@@ -73,18 +71,18 @@ async function open(signal) {
 
   let leave = new AbortController();
   signal.addEventListener("abort", () => leave.abort());
-  /** @param {boolean} moved */
-  function show(moved) {
+  function show() {
+    takeKey();
     const place = parse(location.hash);
     if (place.kind && place.warehouse !== warehouse) return start();
     leave.abort();
     leave = new AbortController();
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     document.title = title(place);
-    frame.show(place, visible ? render(place, leave.signal) : noWarehouse(warehouse), moved);
+    frame.show(place, visible ? render(place, leave.signal) : noWarehouse(warehouse));
   }
-  addEventListener("hashchange", () => show(true), { signal });
-  show(false);
+  addEventListener("hashchange", show, { signal });
+  show();
 }
 
 /**
@@ -113,6 +111,13 @@ function title({ kind, warehouse, namespace, name, tab }) {
   return [subject, capital(tab), warehouse, "Serac"].filter(Boolean).join(" · ");
 }
 
+/** @param {string} why */
+function askToSignIn(why) {
+  keepToken(null);
+  fill(document.body, signIn(why, start));
+  document.querySelector("input")?.focus();
+}
+
 function signOut() {
   keepToken(null);
   history.replaceState(null, "", "#/");
@@ -122,9 +127,7 @@ function signOut() {
 session.onRefused = (error) => {
   const signal = endVisit();
   if (session.config.signIn === "token") {
-    keepToken(null);
-    fill(document.body, signIn("Your sign-in has expired. Sign in again to go on where you were.", start));
-    document.querySelector("input")?.focus();
+    askToSignIn("Your sign-in has expired. Sign in again to go on where you were.");
   } else {
     fill(document.body, error.type === "ConsoleKeyException" ? keyNeeded() : entrance("Serac", failure(error, start)));
     // The link may be opened in this tab, or in another.

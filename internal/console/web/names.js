@@ -130,7 +130,13 @@ class Names extends EventTarget {
     return this.find(namespace, name);
   }
 
-  /** Lists every namespace that has not been listed. */
+  /** Lists again where that failed. */
+  retry(parent = this.root) {
+    if (parent.error) this.list(parent);
+    for (const child of parent.children?.values() ?? []) this.retry(child);
+  }
+
+  /** Lists every namespace that has not been tried. */
   crawl() {
     this.crawling ??= (async () => {
       const queue = [this.root];
@@ -141,7 +147,7 @@ class Names extends EventTarget {
           await Promise.race(running);
           continue;
         }
-        const job = Promise.resolve(next.children ? undefined : this.list(next)).then(() => {
+        const job = Promise.resolve(next.children || next.error ? undefined : this.list(next)).then(() => {
           for (const child of this.childrenOf(next).toReversed()) if (!child.name) queue.push(child);
           running.delete(job);
         });
@@ -162,9 +168,11 @@ class Names extends EventTarget {
     /** @type {Entry[][]} */
     const ranks = [[], [], [], []];
     let failed = 0;
+    let unlisted = 0;
     /** @param {Entry} parent */
     const visit = (parent) => {
       if (parent.error) failed++;
+      else if (!parent.children) unlisted++;
       for (const e of this.childrenOf(parent)) {
         if (words.every((word) => e.text.includes(word))) {
           const label = e.label.toLowerCase();
@@ -174,7 +182,7 @@ class Names extends EventTarget {
       }
     };
     visit(this.root);
-    return { found: ranks.flat(), failed };
+    return { found: ranks.flat(), unlisted, failed };
   }
 
   /** @param {CatalogEvent} event */
@@ -184,18 +192,24 @@ class Names extends EventTarget {
     const leaves = ["dropped", "unregistered"].includes(action);
     if ((kind !== "namespace" && kind !== "table" && kind !== "view") || !(arrives || leaves)) return;
     const changed = entry(this.root.warehouse, kind, namespace, name);
-    const late = event.version < (this.versions.get(event["entity-id"]) ?? 0);
-    if (action === "renamed" && !late)
-      this.#put({ ...changed, namespace: event["old-namespace-levels"] ?? [], name: event["old-name"] ?? "" }, false);
-    if (late) {
-      for (const levels of [namespace, event["old-namespace-levels"] ?? namespace]) {
-        const parent = this.find(name ? levels : levels.slice(0, -1));
-        if (parent?.children) this.list(parent);
-      }
+    const former = {
+      ...changed,
+      namespace: event["old-namespace-levels"] ?? namespace,
+      name: event["old-name"] ?? name,
+    };
+    const id = `${event.epoch} ${event["entity-id"]}`;
+    if (event.version < (this.versions.get(id) ?? 0)) {
+      for (const parent of [changed, former].map((e) => this.#parentOf(e))) if (parent?.children) this.list(parent);
       return;
     }
-    this.versions.set(event["entity-id"], event.version);
+    if (action === "renamed") this.#put(former, false);
+    this.versions.set(id, event.version);
     this.#put(changed, arrives);
+  }
+
+  /** @param {Entry} e */
+  #parentOf(e) {
+    return this.find(e.name ? e.namespace : e.namespace.slice(0, -1));
   }
 
   /**
@@ -203,7 +217,7 @@ class Names extends EventTarget {
    * @param {boolean} present
    */
   #put(e, present) {
-    const parent = this.find(e.name ? e.namespace : e.namespace.slice(0, -1));
+    const parent = this.#parentOf(e);
     if (!parent) return;
     const change = () => {
       if (!present) parent.children?.delete(keyOf(e));

@@ -33,7 +33,7 @@ export function dotted(namespace, name) {
  */
 export function href({ warehouse, kind = "home", namespace = [], name, tab, query }) {
   const levels = (name ? [...namespace, name] : namespace).map((l) => encodeURIComponent(l).replaceAll(".", "%2E"));
-  const segments = ["#/w", encodeURIComponent(warehouse), kind !== "home" && kind, levels.join("."), tab];
+  const segments = ["#/w", encodeURIComponent(warehouse), (kind !== "home" || tab) && kind, levels.join("."), tab];
   const search = new URLSearchParams(Object.entries(query ?? {}).filter(([, value]) => value)).toString();
   return segments.filter(Boolean).join("/") + (search && `?${search}`);
 }
@@ -44,7 +44,8 @@ export function href({ warehouse, kind = "home", namespace = [], name, tab, quer
  */
 export function parse(hash) {
   const [path = "", ...search] = hash.replace(/^#\/?/, "").split("?");
-  const [w, warehouse = "", kind, full, tab = ""] = path.split("/");
+  const [w, warehouse = "", kind, ...rest] = path.split("/");
+  const [full, tab = ""] = kind === "home" ? ["", ...rest] : rest;
   const query = Object.fromEntries(new URLSearchParams(search.join("?")));
   const place = { kind: "", warehouse: "", namespace: [], name: "", tab, query };
   try {

@@ -139,11 +139,25 @@ export function inWords(event) {
   };
 }
 
+/** @type {WeakMap<CatalogEvent, HTMLElement>} */
+const items = new WeakMap();
+
 /**
+ * The same element each time, so that a list which grows disturbs no focus.
  * @param {string} warehouse
  * @param {CatalogEvent} event
  */
 export function eventItem(warehouse, event) {
+  const item = items.get(event) ?? newItem(warehouse, event);
+  items.set(event, item);
+  return item;
+}
+
+/**
+ * @param {string} warehouse
+ * @param {CatalogEvent} event
+ */
+function newItem(warehouse, event) {
   const { lead, name, detail, tone, symbol } = inWords(event);
   const kind = /** @type {const} */ (["namespace", "table", "view"]).find((k) => k === event.kind);
   const link =

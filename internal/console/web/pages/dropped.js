@@ -96,14 +96,19 @@ export function render(place, signal) {
             title: "Name",
             class: "breaks",
             cell: (d) => [
-              h("span", { class: "named" }, icon(d.kind), dotted(d.namespace, d.name)),
+              h(
+                "span",
+                { class: "named" },
+                icon(d.kind),
+                h("span", null, dotted(d.namespace), ".", h("wbr"), dotted([], d.name)),
+              ),
               " ",
               d.purge && badge("files to be purged", "warn"),
             ],
           },
-          { title: "Dropped", cell: (d) => time(d["dropped-at"]) },
+          { title: "Dropped", class: "wide-only", cell: (d) => time(d["dropped-at"]) },
           { title: "By", class: "wide-only breaks", cell: (d) => d["dropped-by"] },
-          { title: "Expires", class: "wide-only", cell: (d) => time(d["restorable-until"]) },
+          { title: "Expires", cell: (d) => time(d["restorable-until"]) },
           {
             title: "Action",
             class: "number",

@@ -1,4 +1,4 @@
-import { fill, h } from "../dom.js";
+import { arrange, fill, h } from "../dom.js";
 import { feed, onStatus, subscribe } from "../feed.js";
 import { count, plural } from "../format.js";
 import { empty, messageOf, noRights, section, state } from "../states.js";
@@ -28,12 +28,10 @@ export function render(place, signal) {
   /** @type {CatalogEvent[] | null} What came during a pause. */
   let held = null;
   let limit = BATCH;
-  /** @type {WeakMap<CatalogEvent, HTMLElement>} */
-  const items = new WeakMap();
 
   const status = h("span", { role: "status" });
   const pause = h("button", { type: "button", class: "push", onclick: togglePause }, "Pause");
-  const narrow = filter(place, "Filter by name, action or principal", draw);
+  const narrow = filter(place, "Filter the events", draw);
   const list = h("ol", { class: "events", "aria-label": "Events" });
   const nothing = h("div");
   const problem = h("p", { class: "notice bad", role: "alert" });
@@ -50,16 +48,8 @@ export function render(place, signal) {
       const { lead, name, detail } = inWords(e);
       return narrow.passes(`${lead} ${name} ${detail}`);
     });
-    // Items stay in place, so that a new event takes neither the focus nor a selection.
-    const shown = passing.slice(0, limit).map((e) => {
-      const item = items.get(e) ?? eventItem(place.warehouse, e);
-      items.set(e, item);
-      return item;
-    });
-    const wanted = new Set(shown);
-    for (const item of list.querySelectorAll("li")) if (!wanted.has(item)) item.remove();
-    for (const [i, item] of shown.entries())
-      if (list.children[i] !== item) list.insertBefore(item, list.children[i] ?? null);
+    const shown = passing.slice(0, limit).map((e) => eventItem(place.warehouse, e));
+    arrange(list, shown);
     more.hidden = passing.length <= limit && (older.done || events.length === MAX_KEPT);
     fill(
       nothing,

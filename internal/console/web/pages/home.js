@@ -1,5 +1,5 @@
 import { get, managementPath } from "../api.js";
-import { fill, h } from "../dom.js";
+import { arrange, h } from "../dom.js";
 import { engineSettings } from "../engines.js";
 import { feed, subscribe } from "../feed.js";
 import { grantsPanel } from "../grants.js";
@@ -13,7 +13,7 @@ import { contents } from "./contents.js";
 
 /** @import { Place } from "../routes.js" */
 
-const RECENT = 8;
+const RECENT = 6;
 
 const FIRST_TABLE_PYTHON = `import pyarrow as pa
 
@@ -67,15 +67,15 @@ function recent(warehouse, signal) {
   const list = h("ol", { class: "events" });
   /** @param {typeof events} merged */
   function keep(merged) {
-    events = [...new Map(merged.map((e) => [e.id, e])).values()].slice(0, RECENT);
-    fill(
-      list,
-      events.length ? events.map((e) => eventItem(warehouse, e)) : h("li", { class: "muted" }, "No recent changes."),
-    );
+    // A table that commits every few seconds must not push out the rest.
+    const seen = new Set();
+    events = merged.filter((e) => !seen.has(e["entity-id"]) && seen.add(e["entity-id"])).slice(0, RECENT);
+    const none = h("li", { class: "muted" }, "None");
+    arrange(list, events.length ? events.map((e) => eventItem(warehouse, e)) : [none]);
   }
   subscribe(signal, (fresh) => keep([...fresh.toReversed(), ...events]));
   return card(
-    ["Recent changes", h("a", { href: href({ warehouse, kind: "events" }) }, "All events")],
+    ["Recently changed", h("a", { href: href({ warehouse, kind: "events" }) }, "All events")],
     section(signal, async () => {
       const batch = await past(warehouse, signal).read(RECENT);
       keep([...events, ...batch]);
@@ -95,7 +95,7 @@ function overview(place, signal) {
   let wasEmpty = false;
   const body = section(signal, async () => {
     const [namespaces, { properties }] = await Promise.all([
-      contents(place, signal, "Namespaces", empty("There is no namespace that you may see")),
+      contents(place, signal, "Contents", empty("There is no namespace that you may see")),
       whole ? get(`${managementPath({ warehouse })}/properties`, {}, signal) : { properties: {} },
     ]);
     wasEmpty = whole && !names.root.children?.size;

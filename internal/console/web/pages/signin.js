@@ -58,7 +58,7 @@ const METHODS = [
     tokenFor: exchange,
     hint: "ID:SECRET, as in SERAC_CREDENTIAL. It is exchanged for a token, and not kept.",
   },
-  { label: "Bearer token", tokenFor: check, hint: "From your identity provider. It is kept until you close this tab." },
+  { label: "Bearer token", tokenFor: check, hint: "From your identity provider. Only this tab keeps it." },
 ];
 
 /**
