@@ -156,7 +156,7 @@ func TestALaterWarehouseOfTheSameNameHasNoneOfTheDroppedTables(t *testing.T) {
 	c.Delete("/v1/w/namespaces/db").Is(204)
 	c.Delete(rig.Catalog + "warehouses/w").Is(204)
 	create("-second")
-	c.Get("/management/v1/w/dropped").Equals(`{"dropped":[],"next-page-token":null}`)
+	c.Get("/management/v1/w/dropped").Equals(`{"dropped":[],"next-page-token":null,"drop-retention-ms":604800000}`)
 	c.Post("/management/v1/w/undrops", rig.Object{"entity-id": r.Items(t, "dropped#w")[0].Text("id")}).Is(404)
 }
 

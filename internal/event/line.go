@@ -18,7 +18,15 @@ func (e Event) String() string {
 		words = append(words, fmt.Sprintf("v%d", e.Version))
 	}
 	words = append(words, "by", safe(e.Principal))
-	var notes []string
+	notes := e.Notes()
+	if len(notes) == 0 {
+		return strings.Join(words, " ")
+	}
+	return strings.Join(words, " ") + ": " + strings.Join(notes, ", ")
+}
+
+// Notes returns the details that String puts after its colon.
+func (e Event) Notes() (notes []string) {
 	if e.OldName != "" {
 		notes = append(notes, "was "+fullName(e.OldNamespace, e.OldName))
 	}
@@ -32,16 +40,16 @@ func (e Event) String() string {
 		notes = append(notes, "purge")
 	}
 	if e.Commit != nil {
+		if e.Commit.RolledBackTo > 0 {
+			notes = append(notes, fmt.Sprintf("rolled back to v%d", e.Commit.RolledBackTo))
+		}
 		notes = append(notes, e.Commit.notes()...)
 		// Everything about a new table counts as changed, which is not worth reading.
 		if e.OldMetadataLocation != "" {
 			notes = append(notes, e.Commit.changes()...)
 		}
 	}
-	if len(notes) == 0 {
-		return strings.Join(words, " ")
-	}
-	return strings.Join(words, " ") + ": " + strings.Join(notes, ", ")
+	return notes
 }
 
 func (e Event) subject() string {

@@ -2,7 +2,7 @@ package metadata
 
 import "slices"
 
-// Column is a field of a table's current schema, at any depth.
+// Column is a field of a schema, at any depth.
 type Column struct {
 	ID int
 	// Parent is nil at the top level. Path is the dotted name from there.
@@ -16,20 +16,35 @@ type Column struct {
 }
 
 // Columns returns the current schema in its own order, each column before its parts.
-func (t *Table) Columns() []*Column {
-	all := make([]*Column, 0, len(t.schema.byID))
+func (t *Table) Columns() []*Column { return t.schema.outline() }
+
+// ParseSchema returns the id and the columns of an entry of a file's schemas.
+func ParseSchema(document []byte) (id int, columns []*Column, err error) {
+	v, err := scanFile("schema", document)
+	if err != nil {
+		return 0, nil, err
+	}
+	id = v.get("schema-id").integer()
+	if s := readSchema(v); s != nil {
+		return id, s.outline(), nil
+	}
+	return 0, nil, v.t.err
+}
+
+func (s *schema) outline() []*Column {
+	all := make([]*Column, 0, len(s.byID))
 	var add func(fields []field, parent *Column)
 	add = func(fields []field, parent *Column) {
 		for _, f := range fields {
-			c := &Column{ID: f.id, Parent: parent, Name: f.name, Path: t.schema.byID[f.id].path, Type: f.typ.name, Required: f.required, Default: string(f.writeDefault)}
-			if _, c.Identifier = slices.BinarySearch(t.schema.identifiers, f.id); f.doc != nil {
+			c := &Column{ID: f.id, Parent: parent, Name: f.name, Path: s.byID[f.id].path, Type: f.typ.name, Required: f.required, Default: string(f.writeDefault)}
+			if _, c.Identifier = slices.BinarySearch(s.identifiers, f.id); f.doc != nil {
 				c.Doc = *f.doc
 			}
 			all = append(all, c)
 			add(f.typ.fields, c)
 		}
 	}
-	add(t.schema.root.fields, nil)
+	add(s.root.fields, nil)
 	return all
 }
 

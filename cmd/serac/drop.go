@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/serac-catalog/serac/internal/catalog"
+	"github.com/serac-catalog/serac/internal/client"
+	"github.com/serac-catalog/serac/internal/phrase"
+)
+
+type dropFlags struct {
+	purge, ifExists bool
+	id              string
+}
+
+// dropReport is the result of a drop. Dropped is false if there was nothing to drop.
+type dropReport struct {
+	Dropped         bool      `json:"dropped"`
+	Kind            string    `json:"kind,omitzero"`
+	Name            string    `json:"name"`
+	EntityID        string    `json:"entity-id,omitzero"`
+	RestorableUntil time.Time `json:"restorable-until,omitzero"`
+	Purge           bool      `json:"purge"`
+}
+
+func newDropCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "drop [KIND] NAME",
+		Short: "Drop a table, view, function or empty namespace",
+		Long: "Drop a table, view, function or empty namespace, after asking.\n" +
+			"`serac undrop` restores a table or view for some days, and no file is deleted before those are over.\n" + kindHelp,
+		Example:           "  serac drop sales.orders\n  serac drop table sales.scratch --purge --if-exists --yes",
+		Args:              takes(1, 2),
+		ValidArgsFunction: completeEntity(anyKind...),
+	}
+	var flags dropFlags
+	cmd.Flags().BoolVar(&flags.purge, "purge", false, "delete a table's files once it can no longer be restored")
+	cmd.Flags().BoolVar(&flags.ifExists, "if-exists", false, "succeed if there is nothing to drop")
+	cmd.Flags().StringVar(&flags.id, "id", "", "drop only the table or view with this entity `id`, which makes a repeat safe")
+	return managing(confirming(cmd), func(ctx context.Context, s *session, args []string) error {
+		if cmd.Flags().Changed("id") && flags.id == "" {
+			return misuse("--id is empty; `serac describe` shows the id")
+		}
+		e, err := s.lookUp(ctx, args, anyKind...)
+		if flags.id != "" && (err == nil && e.EntityID != flags.id || errors.Is(err, errAbsent)) {
+			err = refusal("the table or view %s with the id %s %w", args[len(args)-1], flags.id, errAbsent)
+		}
+		if err == nil {
+			err = s.drop(ctx, e, flags.purge)
+		}
+		if flags.ifExists && (errors.Is(err, errAbsent) || isAbsence(err)) {
+			return s.show(dropReport{Name: args[len(args)-1]}, []string{"Nothing to drop: " + err.Error() + "."})
+		}
+		return err
+	})
+}
+
+// drop sends its request once. The protocol drops by name, so a second one could meet a successor.
+func (s *session) drop(ctx context.Context, e entity, purge bool) error {
+	if purge && e.Kind != "table" {
+		return misuse("--purge is for tables, and %s is a %s", e.Name, e.Kind)
+	}
+	if err := s.confirmDrop(ctx, e, purge); err != nil {
+		return err
+	}
+	query := url.Values{}
+	if purge {
+		query.Set("purgeRequested", "true")
+	}
+	failed := s.Do(ctx, http.MethodDelete, e.path(), query, nil, nil)
+	report := dropReport{Dropped: true, Kind: e.Kind, Name: e.Name, EntityID: e.EntityID, Purge: purge}
+	lines := prose{{"Dropped the " + e.String() + "."}}
+	switch {
+	case failed != nil && (e.EntityID == "" || !client.MayHaveLanded(failed)):
+		return failed
+	case e.EntityID == "":
+		return s.show(report, lines...)
+	}
+	namespace, leaf := splitLevels(e.Levels)
+	all, err := s.dropped(ctx, url.Values{"namespace": {client.JoinNamespace(namespace)}, "name": {leaf}})
+	i := slices.IndexFunc(all, func(d catalog.Dropped) bool { return d.EntityID == e.EntityID })
+	switch {
+	case i >= 0:
+		report.RestorableUntil, report.Purge = all[i].RestorableUntil, all[i].Purge
+		if lines.say("To undo, until %s: serac undrop %s", report.RestorableUntil.Format(time.RFC3339), e.EntityID); report.Purge {
+			lines.say("After that its files are deleted.")
+		}
+	case failed != nil:
+		return fmt.Errorf("%w\nWith --id %s --if-exists, a repeat drops no other %s", failed, e.EntityID, e.Kind)
+	case err != nil:
+		lines.say("To undo: serac undrop %s", e.EntityID)
+	default:
+		return fmt.Errorf("a %s was dropped, but the one with the id %s is not among those that can be restored. "+
+			"Another may have just taken its name or its location; see `serac undrop`", e, e.EntityID)
+	}
+	return s.show(report, lines...)
+}
+
+func (s *session) confirmDrop(ctx context.Context, e entity, purge bool) error {
+	if e.EntityID == "" {
+		with := map[string]string{"namespace": "properties", "function": "definitions"}[e.Kind]
+		return s.confirm("Drop the %s, with its %s and grants? This cannot be undone.", e, with)
+	}
+	var terms struct {
+		MS int64 `json:"drop-retention-ms"`
+	}
+	if err := s.Do(ctx, http.MethodGet, warehouseRoutes+"/dropped", url.Values{"pageToken": {""}, "pageSize": {"1"}}, nil, &terms); err != nil {
+		return err
+	}
+	files := "its files stay"
+	if purge {
+		files = "then its files are deleted for good"
+	}
+	if err := s.confirm("Drop the %s, at version %d? It can be restored for %s, and %s.", e, e.Version, phrase.Count(terms.MS/day.Milliseconds(), "day"), files); err != nil {
+		return err
+	}
+	// An answer can take long, and it was about this one.
+	now, err := s.named(ctx, e.Levels, []string{e.Kind})
+	switch {
+	case err != nil:
+		return err
+	case len(now) == 0:
+		return refusal("the %s %w", e, errAbsent)
+	case now[0].EntityID != e.EntityID:
+		return refusal("another %s has just taken the name %s, so nothing changed", e.Kind, e.Name)
+	}
+	return nil
+}
