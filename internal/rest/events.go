@@ -27,6 +27,7 @@ func listEvents(ctx context.Context, r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	r.idle = q.Cursor != "" && len(page.Records) == 0
 	return jsonReply(struct {
 		Events []event.Event `json:"events"`
 		Cursor string        `json:"cursor"`

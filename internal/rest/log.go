@@ -33,6 +33,9 @@ func (s *server) logRequest(ctx context.Context, r *request, caller catalog.Call
 	level := slog.LevelInfo
 	if o.Status >= http.StatusInternalServerError {
 		level = slog.LevelError
+	} else if r.idle && s.Annotate == nil {
+		// An open console would fill the terminal. An annotated line also carries metrics.
+		level = slog.LevelDebug
 	}
 	if !s.Log.Enabled(ctx, level) {
 		return

@@ -44,6 +44,18 @@ func TestARequestIsOneLogLineUnderTheIDOfItsReply(t *testing.T) {
 	}
 }
 
+func TestAPollThatFindsNothingIsLeftOutOfTheLog(t *testing.T) {
+	c, take := logged(t)
+	var page struct{ Cursor string }
+	c.Get("/management/v1/default/events").Is(200).Into(&page)
+	take()
+	c.Get("/management/v1/default/events?cursor=" + rig.Escape(page.Cursor)).Is(200)
+	c.Get(table).Is(200)
+	if line := take(); line["operation"] != "loadTable" {
+		t.Errorf("the line is %v", line)
+	}
+}
+
 func TestAFailuresCauseGoesToTheLogAndNotToTheClient(t *testing.T) {
 	c, take := logged(t, rig.WithWrites(
 		func(func() error) error { return errors.New("arn:inner denied") },

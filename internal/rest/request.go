@@ -39,6 +39,8 @@ type request struct {
 	plusIsPlus bool
 	// notes join the request's log line.
 	notes []slog.Attr
+	// idle marks a poll that found nothing.
+	idle bool
 }
 
 type handler func(context.Context, *request) (reply, error)
