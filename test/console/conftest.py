@@ -25,9 +25,9 @@ def page(browser: Browser) -> Iterator[Page]:
     problems: list[str] = []
 
     def on_message(message: ConsoleMessage) -> None:
-        # Chromium logs every refusal by the API, which the page is there to explain. A missing file is a fault.
+        # Chromium logs every refusal and outage, which the page is there to explain. A missing file is a fault.
         refusal = message.text.startswith("Failed to load resource") and "/v1/" in message.location["url"]
-        if message.type == "error" and not refusal:
+        if message.type == "error" and not refusal and "ERR_CONNECTION_REFUSED" not in message.text:
             problems.append(f"{message.text} at {message.location['url']}")
 
     def on_request(request: Request) -> None:
