@@ -1,6 +1,6 @@
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
-import { session } from "./session.js";
+import { catalogURI, session } from "./session.js";
 import { section } from "./states.js";
 import { codeBlock } from "./widgets.js";
 
@@ -18,7 +18,7 @@ const CHOICE = "serac-engine";
 export function engineSettings(warehouse, signal, after) {
   return section(signal, async () => {
     const { defaults } = await get("/v1/config", { warehouse }, signal);
-    const uri = session.config.uri || new URL("..", location.href).href;
+    const uri = catalogURI();
     const files = session.warehouses.find((w) => w.name === warehouse)?.location;
     const told = { ...defaults, uri, location: files, warehouse: warehouse === "default" ? "" : warehouse };
     /** @type {Settings[]} */

@@ -22,6 +22,9 @@ export const session = {
   onRefused: () => {},
 };
 
+/** Where engines and the command line reach the catalog. */
+export const catalogURI = () => session.config.uri || new URL("..", location.href).href.replace(/\/$/, "");
+
 // A token ends with its tab. The key of `serac ui` must reach new tabs, and ends with that process.
 const TOKEN = "serac-token";
 const KEY = "serac-key";

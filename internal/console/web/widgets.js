@@ -133,7 +133,7 @@ export function propertyTable(properties) {
   const rows = Object.entries(properties).sort(([a], [b]) => (a < b ? -1 : 1));
   return dataTable(
     [
-      { title: "Property", cell: ([key]) => key, class: "mono" },
+      { title: "Property", cell: ([key]) => key, class: "mono key" },
       { title: "Value", cell: ([, value]) => value, class: "mono" },
     ],
     rows,

@@ -1,7 +1,7 @@
 // Command lines to paste into a shell.
 
 import { dotted } from "../routes.js";
-import { session } from "../session.js";
+import { catalogURI } from "../session.js";
 
 /** @param {string} word */
 const quoted = (word) => (/^[\w%+:./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
@@ -23,7 +23,7 @@ function escaped(name) {
  */
 export function maintainCommand({ warehouse, namespace, name }, job) {
   const table = escaped(dotted(namespace, name));
-  const uri = session.config.uri || new URL("..", location.href).href;
+  const uri = catalogURI();
   return ["serac", "maintain", table, "--job", job, "--uri", uri, "--warehouse-name", warehouse]
     .map(quoted)
     .join(" ");
