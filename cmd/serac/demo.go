@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -19,7 +18,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/serac-catalog/serac/internal/catalog"
-	"github.com/serac-catalog/serac/internal/client"
 	"github.com/serac-catalog/serac/internal/demo"
 	"github.com/serac-catalog/serac/internal/feed"
 	"github.com/serac-catalog/serac/internal/identity"
@@ -29,11 +27,7 @@ import (
 	"github.com/serac-catalog/serac/internal/store/bolt"
 )
 
-const (
-	anyLoopbackPort = "127.0.0.1:0"
-	// demoAppends bounds a forgotten demo's use of the disk, as each metadata file lists every snapshot.
-	demoAppends = 360
-)
+const anyLoopbackPort = "127.0.0.1:0"
 
 type demoFlags struct {
 	listen      string
@@ -49,13 +43,13 @@ func newDemoCommand() *cobra.Command {
 			"with real rows and four weeks of history. It reads no storage setting, and reaches neither another catalog nor AWS.",
 		Example: "  serac demo\n" +
 			"  serac demo --listen 127.0.0.1:0 --append-every 0 --json   # for a script",
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, flags) },
 	}
 	cmd.Flags().StringVar(&flags.listen, "listen", "", "loopback `address` to listen on (default "+defaultAddress+", or a free port if that is taken)")
 	cmd.Flags().DurationVar(&flags.appendEvery, "append-every", 5*time.Second, "`interval` between commits to "+demo.Stream+"; 0 for none")
 	// A SERAC_LISTEN is meant for a real catalog, whose clients must not find this one there.
-	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Annotations = map[string][]string{noVariable: nil} })
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { mark(f, noVariable) })
 	return cmd
 }
 
@@ -63,14 +57,12 @@ func runDemo(cmd *cobra.Command, flags demoFlags) (err error) {
 	if flags.appendEvery < 0 {
 		return misuse("--append-every cannot be negative; 0 turns the appends off")
 	}
+	if (server.Door{}).CheckAddress(cmp.Or(flags.listen, defaultAddress)) != nil {
+		return misuse("--listen %q: the demo has no authentication, so give a loopback host and a port, as in %s", flags.listen, defaultAddress)
+	}
 	// Closing the terminal is as likely an end as Ctrl-C, and must remove the folder too.
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 	defer stop()
-	listener, err := listenForDemo(ctx, flags.listen)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = listener.Close() }() // The server has closed it, unless it never ran.
 	folder, err := os.MkdirTemp("", "serac-demo-")
 	if err != nil {
 		return fmt.Errorf("cannot make a temporary folder: %w", err)
@@ -91,6 +83,11 @@ func runDemo(cmd *cobra.Command, flags demoFlags) (err error) {
 	if err != nil {
 		return err
 	}
+	listener, err := listenForDemo(ctx, flags.listen, defaultAddress)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // The server has closed it, unless it never ran.
 	staffListener, err := staff.door.Listen(ctx, anyLoopbackPort)
 	if err != nil {
 		return err
@@ -106,12 +103,10 @@ func runDemo(cmd *cobra.Command, flags demoFlags) (err error) {
 	return errors.Join(err, served, staffServed)
 }
 
-func listenForDemo(ctx context.Context, address string) (net.Listener, error) {
+// listenForDemo listens on address or, if that is empty, on the usual one or a free port.
+func listenForDemo(ctx context.Context, address, usual string) (net.Listener, error) {
 	var door server.Door
-	if err := door.CheckAddress(cmp.Or(address, defaultAddress)); err != nil {
-		return nil, misuse("--listen %q: the demo has no authentication, so give a loopback host and a port, as in %s", address, defaultAddress)
-	}
-	listener, err := door.Listen(ctx, cmp.Or(address, defaultAddress))
+	listener, err := door.Listen(ctx, cmp.Or(address, usual))
 	if err != nil && address == "" {
 		return door.Listen(ctx, anyLoopbackPort)
 	}
@@ -145,63 +140,4 @@ func staffEntrance(i *instance, s *storage) (*instance, error) {
 	}
 	staff.api, err = rest.New(staff.routes)
 	return staff, err
-}
-
-// playDemo fills the catalog, announces it, and returns when ctx ends.
-func playDemo(ctx context.Context, cmd *cobra.Command, b banner, staffURI string, appendEvery time.Duration) error {
-	admin, err := client.Dial(ctx, client.Options{URI: b.URI})
-	if err != nil {
-		return err
-	}
-	observatory, err := demo.Fill(ctx, admin, staffURI)
-	if err != nil {
-		return fmt.Errorf("cannot fill the demo: %w", err)
-	}
-	if err := announceDemo(printerOf(cmd), b, appendEvery); err != nil {
-		return err
-	}
-	if appendEvery > 0 {
-		if err := keepAppending(ctx, observatory, appendEvery); ctx.Err() == nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "The appends have stopped: %v. The catalog goes on.\n", err)
-		}
-	}
-	<-ctx.Done()
-	return nil
-}
-
-// keepAppending returns why it stopped. The visitor may well have dropped the table, or revoked a grant.
-func keepAppending(ctx context.Context, observatory *demo.Observatory, every time.Duration) error {
-	for range demoAppends {
-		pause(ctx, every)
-		// A conflict means that the visitor or a compaction committed first.
-		if err := observatory.Append(ctx); err != nil && client.StatusOf(err) != http.StatusConflict {
-			return err
-		}
-	}
-	return fmt.Errorf("%d are enough for a temporary folder", demoAppends)
-}
-
-func announceDemo(p printer, b banner, appendEvery time.Duration) error {
-	if p.json {
-		return p.show(b)
-	}
-	var appends string
-	if appendEvery > 0 {
-		appends = fmt.Sprintf("%s gets a commit every %s. ", demo.Stream, appendEvery)
-	}
-	_, err := fmt.Fprintf(p.out, `The demo is listening on %[1]s, with the tables of an invented glacier observatory.
-
-Open the console:
-  %[2]s
-
-Or try, in another terminal:
-  export SERAC_URI=%[1]s
-  serac ls weather
-  serac describe weather.readings
-  serac history weather.readings
-  serac connect pyiceberg
-
-%[3]sCtrl-C ends the demo and deletes all of it.
-`, b.URI, b.Console, appends)
-	return err
 }

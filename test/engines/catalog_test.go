@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/serac-catalog/serac/internal/connect"
 	"github.com/serac-catalog/serac/test/ministack"
 	"github.com/serac-catalog/serac/test/serve"
 )
@@ -20,6 +21,19 @@ type catalog struct {
 	AWS *ministack.Server
 	// Properties are further properties for Iceberg's REST clients, such as those that authenticate.
 	Properties map[string]string
+}
+
+// settings returns an engine's settings for the catalog. Unlike printed it sends no request,
+// which the proxies of some tests would count or refuse.
+func (c catalog) settings(t testing.TB, engine string, auth connect.Auth) string {
+	t.Helper()
+	region := c.AWS.Config().Region
+	settings, err := connect.For(engine, connect.Target{
+		URI: c.URI, Auth: auth, Region: region,
+		Storage: connect.Storage{Region: region, Endpoint: c.AWS.URL, PathStyle: true},
+	})
+	check(t, err)
+	return settings.Text
 }
 
 var sharedAWS = shared(func(t testing.TB) *ministack.Server { return ministack.Start(t) })

@@ -10,24 +10,11 @@ import (
 	"github.com/serac-catalog/serac/test/program"
 )
 
-const dbtProfile = `
-serac:
-  target: trino
-  outputs:
-    trino:
-      type: trino
-      host: 127.0.0.1
-      port: TRINO_PORT
-      user: dbt
-      database: serac
-      schema: dbt
-`
-
 func (server trino) runsADbtProjectTwice(t *testing.T) {
 	// dbt writes into its project, so it gets a copy.
 	project := t.TempDir()
 	check(t, os.CopyFS(project, os.DirFS(filepath.Join("dbt", "project"))))
-	profile := documented(t, "dbt", dbtProfile, "TRINO_PORT", server.port)
+	profile := filled(t, printed(t, "dbt", served(t).URI), "8080", server.port)
 	check(t, os.WriteFile(filepath.Join(project, "profiles.yml"), []byte(profile), 0o600))
 	run := func(ascents, totals, busy []string) {
 		t.Helper()

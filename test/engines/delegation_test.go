@@ -4,42 +4,24 @@ package engines_test
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/serac-catalog/serac/test/outside"
 	"github.com/serac-catalog/serac/test/rig"
 )
 
-const pyIcebergCredentialSettings = `
-from pyiceberg.catalog import load_catalog
-
-login = {"credential": "{ID}:{SECRET}", "oauth2-server-uri": "URL/v1/oauth/tokens"}
-catalog = load_catalog("serac", type="rest", uri="URL", **login)
-`
-
-const duckDBCredentialSettings = `
-CREATE SECRET login (TYPE iceberg, CLIENT_ID '{ID}', CLIENT_SECRET '{SECRET}', OAUTH2_SERVER_URI 'URL/v1/oauth/tokens');
-ATTACH '' AS serac (TYPE iceberg, ENDPOINT 'URL', SECRET login);
-`
-
-const sparkCredentialSettings = `
-spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions
-spark.sql.catalog.serac=org.apache.iceberg.spark.SparkCatalog
-spark.sql.catalog.serac.type=rest
-spark.sql.catalog.serac.uri=URL
-spark.sql.catalog.serac.io-impl=org.apache.iceberg.aws.s3.S3FileIO
-spark.sql.catalog.serac.rest-catalog-purge=true
-spark.sql.catalog.serac.rest.auth.type=oauth2
-spark.sql.catalog.serac.oauth2-server-uri=URL/v1/oauth/tokens
-spark.sql.catalog.serac.credential={ID}:{SECRET}
-`
-
+// sparkSigningSetting is the line that docs/security.md gives.
 const sparkSigningSetting = "spark.sql.catalog.serac.header.X-Iceberg-Access-Delegation=remote-signing"
 
 func TestPyIcebergNeedsOnlyACredential(t *testing.T) {
 	c := guarded(t)
-	py := startShell(t, "venv", "pyiceberg_shell.py", keyless(sharedAWS(t))...)
-	py.call(t, "connect", c.settings(t, "py", pyIcebergCredentialSettings))
+	login := "SERAC_CREDENTIAL=" + c.enrol(t, "py")
+	py := startShell(t, "venv", "pyiceberg_shell.py", append(keyless(sharedAWS(t)), login)...)
+	py.call(t, "connect", printed(t, "pyiceberg", c.CheckedURL, login))
 	py.call(t, "create", "py.t", map[string]string{"id": "int64"})
 	py.call(t, "append", "py.t", []row{{"id": 1}, {"id": 2}})
 	py.call(t, "append", "py.t", []row{{"id": 3}})
@@ -49,10 +31,12 @@ func TestPyIcebergNeedsOnlyACredential(t *testing.T) {
 
 func TestDuckDBNeedsOnlyACredential(t *testing.T) {
 	c := guarded(t)
+	credential := c.enrol(t, "duck")
+	id, secret, _ := strings.Cut(credential, ":")
 	duck := startShell(t, "engines", "duckdb_shell.py", keyless(sharedAWS(t))...)
 	// DuckDB has no setting that stops it from turning to the real S3.
 	duck.sql(t, "SET GLOBAL http_proxy = '"+fence(t, c.CheckedURL, c.storage.S3)+"'",
-		c.settings(t, "duck", duckDBCredentialSettings),
+		filled(t, printed(t, "duckdb", c.CheckedURL, "SERAC_CREDENTIAL="+credential), "{ID}", id, "{SECRET}", secret),
 		"CREATE TABLE serac.duck.t (id bigint, name varchar)",
 		"INSERT INTO serac.duck.t VALUES (1, 'teal'), (2, 'eider'), (3, 'smew')",
 		"DELETE FROM serac.duck.t WHERE id = 2",
@@ -65,16 +49,21 @@ func TestDuckDBNeedsOnlyACredential(t *testing.T) {
 // sparkAs returns Spark without keys, as a new client in its namespace. changes are further settings.
 func sparkAs(t testing.TB, c guardedCatalog, client string, changes map[string]string) *shell {
 	t.Helper()
-	spark, settings := keylessSpark(t), properties(c.settings(t, client, sparkCredentialSettings))
+	spark, credential := keylessSpark(t), c.enrol(t, client)
+	// The one Spark of the run has started before there is a credential for its environment.
+	settings := properties(filled(t, printed(t, "spark", c.CheckedURL, "SERAC_CREDENTIAL="+credential), "${env:SERAC_CREDENTIAL}", credential))
 	maps.Copy(settings, changes)
 	spark.sql(t, "USE "+addSparkCatalog(t, settings)+"."+client)
 	return spark
 }
 
 func TestSparkNeedsOnlyACredential(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(outside.Repository(), "docs", "security.md"))
+	check(t, err)
+	equal(t, true, strings.Contains(string(page), "\n"+sparkSigningSetting+"\n"))
 	for client, changes := range map[string]map[string]string{
 		"vended": nil,
-		"signed": properties(documentedIn(t, "security.md", "## Engines", sparkSigningSetting)),
+		"signed": properties(sparkSigningSetting),
 	} {
 		t.Run(client, func(t *testing.T) {
 			c := guarded(t)
@@ -110,7 +99,9 @@ func TestSparkOutlivesItsTokenAndItsKeys(t *testing.T) {
 	// Spark goes on renewing its token after the test.
 	c := startGuarded(lasting{t}, strictCloud(t), "--token-lifetime", tokenLife.String())
 	c.storage.restart(keyLife)
-	spark := sparkAs(t, c, client, map[string]string{"spark.sql.catalog.serac.cache.expiration-interval-ms": "-1"})
+	spark := sparkAs(t, c, client, map[string]string{
+		"spark.sql.catalog.serac.cache-enabled": "true", "spark.sql.catalog.serac.cache.expiration-interval-ms": "-1",
+	})
 	// Spark's cache keeps this table. It has no files yet, so its keys lie unused: once the
 	// AWS SDK has them, it replaces them at a random time in the next four minutes.
 	spark.sql(t, "CREATE TABLE t (id int)")

@@ -4,41 +4,24 @@ package engines_test
 
 import (
 	"maps"
-	"strings"
 	"testing"
 
+	"github.com/serac-catalog/serac/internal/connect"
 	"github.com/serac-catalog/serac/test/openapi"
 	"github.com/serac-catalog/serac/test/stack"
 )
-
-const sparkSigV4Settings = `
-spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions
-spark.sql.catalog.serac=org.apache.iceberg.spark.SparkCatalog
-spark.sql.catalog.serac.type=rest
-spark.sql.catalog.serac.uri=URL
-spark.sql.catalog.serac.io-impl=org.apache.iceberg.aws.s3.S3FileIO
-spark.sql.catalog.serac.rest-catalog-purge=true
-spark.sql.catalog.serac.rest.sigv4-enabled=true
-spark.sql.catalog.serac.rest.signing-name=execute-api
-spark.sql.catalog.serac.rest.signing-region=REGION
-`
-
-const pyIcebergSigV4Settings = `
-from pyiceberg.catalog import load_catalog
-
-signing = {"rest.sigv4-enabled": "true", "rest.signing-name": "execute-api", "rest.signing-region": "REGION"}
-catalog = load_catalog("serac", type="rest", uri="URL", **signing)
-`
 
 func TestEnginesSignTheirRequestsToTheDeployedTemplate(t *testing.T) {
 	deployed := stack.Deploy(t, nil)
 	requireStorageAt(t, deployed.URL, deployed.AWS)
 	c := catalog{URI: signedOnly(t, deployed.AWS.Config(), openapi.Proxy(t, deployed.GatewayURL)), AWS: deployed.AWS}
-	fill := []string{"URL", c.URI, "REGION", c.AWS.Config().Region}
-	sparkSigns := properties(documentedIn(t, "deploy.md", "### Spark on EMR and Glue", sparkSigV4Settings, fill...))
-	pySigns := documentedIn(t, "deploy.md", "### PyIceberg", pyIcebergSigV4Settings, fill...)
+	signing := func(engine string) string {
+		return printed(t, engine, c.URI, append(c.AWS.Env(), "SERAC_SIGV4=true")...)
+	}
+	sparkSigns := properties(signing("spark"))
+	pySigns := signing("pyiceberg")
 	spark := sparkSession(t)
-	// sparkWith adds a catalog with some of the page's settings changed, and returns its name.
+	// sparkWith adds a catalog with some of those settings changed, and returns its name.
 	sparkWith := func(t *testing.T, changes map[string]string) string {
 		settings := maps.Clone(sparkSigns)
 		for name, value := range changes {
@@ -76,13 +59,7 @@ func TestEnginesSignTheirRequestsToTheDeployedTemplate(t *testing.T) {
 	})
 
 	t.Run("Iceberg 1.6 too", func(t *testing.T) {
-		old := catalog{URI: c.URI, AWS: c.AWS, Properties: map[string]string{}}
-		for name, value := range sparkSigns {
-			if _, rest, ok := strings.Cut(name, ".serac.rest."); ok {
-				old.Properties["rest."+rest] = value
-			}
-		}
-		runOldClient(t, old)
+		runOldClient(t, c, signing("java"))
 	})
 
 	t.Run("or are refused", func(t *testing.T) {
@@ -95,6 +72,6 @@ func TestEnginesSignTheirRequestsToTheDeployedTemplate(t *testing.T) {
 			"client.access-key-id": "test", "client.secret-access-key": "wrong",
 		}})
 		py.fails(t, errSignature.Error(), "connect", pySigns)
-		py.fails(t, errUnsigned.Error(), "connect", documented(t, "PyIceberg", pyIcebergSettings, fill...))
+		py.fails(t, errUnsigned.Error(), "connect", c.settings(t, "pyiceberg", connect.None))
 	})
 }

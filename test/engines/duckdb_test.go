@@ -3,30 +3,22 @@
 package engines_test
 
 import (
-	"strings"
 	"testing"
+
+	"github.com/serac-catalog/serac/internal/connect"
 )
 
-const duckDBSettings = `
-CREATE SECRET storage (
-    TYPE s3, KEY_ID 'ACCESS_KEY', SECRET 'SECRET_KEY', REGION 'us-east-1',
-    ENDPOINT 'S3_HOST', URL_STYLE 'path', USE_SSL false
-);
-ATTACH '' AS serac (TYPE iceberg, ENDPOINT 'URL', AUTHORIZATION_TYPE 'none', ACCESS_DELEGATION_MODE 'none');
-`
-
-// duckDB returns DuckDB after the statements of settings, which attach the catalog as serac.
-func duckDB(t testing.TB, c catalog, settings string) *shell {
+// duckDB returns DuckDB, with the catalog attached as serac.
+func duckDB(t testing.TB, c catalog) *shell {
 	t.Helper()
 	keys, err := c.AWS.Config().Credentials.Retrieve(t.Context())
 	check(t, err)
 	duck := startShell(t, "engines", "duckdb_shell.py", c.AWS.Env()...)
-	duck.sql(t, documented(t, "DuckDB", settings, "'URL'", "'"+c.URI+"'", "S3_HOST", strings.TrimPrefix(c.AWS.URL, "http://"),
-		"ACCESS_KEY", keys.AccessKeyID, "SECRET_KEY", keys.SecretAccessKey))
+	duck.sql(t, filled(t, c.settings(t, "duckdb", connect.None), "{ACCESS_KEY}", keys.AccessKeyID, "{SECRET_KEY}", keys.SecretAccessKey))
 	return duck
 }
 
-var sharedDuckDB = shared(func(t testing.TB) *shell { return duckDB(t, served(t), duckDBSettings) })
+var sharedDuckDB = shared(func(t testing.TB) *shell { return duckDB(t, served(t)) })
 
 func TestDuckDBReadsSparksTable(t *testing.T) {
 	table := sparkTable(t)
@@ -53,7 +45,7 @@ func TestDuckDBWritesTablesThatOthersRead(t *testing.T) {
 }
 
 func TestDuckDBCommitsToTwoTablesOrToNeither(t *testing.T) {
-	duck, py := duckDB(t, served(t), duckDBSettings), sharedPyIceberg(t)
+	duck, py := duckDB(t, served(t)), sharedPyIceberg(t)
 	duck.sql(t,
 		"CREATE SCHEMA serac.ledger",
 		"CREATE TABLE serac.ledger.debits AS SELECT 1::bigint AS id",

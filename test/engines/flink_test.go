@@ -15,15 +15,6 @@ import (
 	"github.com/serac-catalog/serac/test/program"
 )
 
-const flinkSettings = `
-CREATE CATALOG serac WITH (
-  'type' = 'iceberg',
-  'catalog-type' = 'rest',
-  'uri' = 'URL',
-  'io-impl' = 'org.apache.iceberg.aws.s3.S3FileIO'
-)
-`
-
 func TestFlinkCommitsASnapshotPerCheckpoint(t *testing.T) {
 	// Each completed checkpoint releases a few more rows. Timing decides which later one holds them.
 	const count, perCheckpoint, fewestCheckpoints = 12, 2, 3
@@ -35,7 +26,7 @@ func TestFlinkCommitsASnapshotPerCheckpoint(t *testing.T) {
 		// Flink's own launcher opens these for Kryo, which copies Iceberg's file descriptions.
 		"--add-opens=java.base/java.nio=ALL-UNNAMED", "--add-opens=java.base/java.util=ALL-UNNAMED",
 		"FlinkInsert", dir, strconv.Itoa(count), strconv.Itoa(perCheckpoint),
-		documented(t, "Flink", flinkSettings, "URL", c.URI),
+		printed(t, "flink", c.URI),
 		"CREATE DATABASE serac.flink",
 		"CREATE TABLE serac.flink.readings (id BIGINT, station STRING) PARTITIONED BY (station)",
 		"INSERT INTO serac.flink.readings SELECT f0, 's' || CAST(MOD(f0, 2) AS STRING) FROM numbers"))

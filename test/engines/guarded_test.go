@@ -58,13 +58,12 @@ func keyless(aws *ministack.Server) []string {
 	return append(aws.Env(), "AWS_ACCESS_KEY_ID=", "AWS_SECRET_ACCESS_KEY=")
 }
 
-// settings makes a namespace, and a client of the same name that may create in it and do
-// nothing else. It returns that client's settings, which docs/security.md must show.
-func (c guardedCatalog) settings(t testing.TB, name, settings string) string {
+// enrol makes a namespace, and a client of the same name that may create in it and do
+// nothing else. It returns that client's ID:SECRET.
+func (c guardedCatalog) enrol(t testing.TB, name string) string {
 	t.Helper()
 	c.Administrator(t).CreateNamespace(name).Is(http.StatusOK)
-	_, secret, _ := strings.Cut(c.Credential(t, name, "create", rig.On(name)), ":")
-	return documentedIn(t, "security.md", "## Engines", settings, "URL", c.CheckedURL, "{ID}", name, "{SECRET}", secret)
+	return c.Credential(t, name, "create", rig.On(name))
 }
 
 // served counts a client's requests for an operation that the server has logged as successful.

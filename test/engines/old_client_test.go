@@ -3,7 +3,6 @@
 package engines_test
 
 import (
-	"maps"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -12,21 +11,14 @@ import (
 	"github.com/serac-catalog/serac/test/program"
 )
 
-const oldClientSettings = `
-uri=URL
-io-impl=org.apache.iceberg.aws.s3.S3FileIO
-`
-
 // runOldClient runs java/OldClient.java, and checks what it saw.
-func runOldClient(t testing.TB, c catalog) {
+func runOldClient(t testing.TB, c catalog, settings string) {
 	t.Helper()
-	settings := properties(documented(t, "Older Java clients", oldClientSettings, "URL", c.URI))
-	maps.Copy(settings, c.Properties)
 	args := []string{
 		"-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
 		"-cp", filepath.Join(tool(t, "jars", "old-client"), "*"), filepath.Join("java", "OldClient.java"),
 	}
-	for name, value := range settings {
+	for name, value := range properties(settings) {
 		args = append(args, name+"="+value)
 	}
 	var log strings.Builder
@@ -47,7 +39,7 @@ func runOldClient(t testing.TB, c catalog) {
 }
 
 func TestAnOlderJavaClientWritesWhatSparkReads(t *testing.T) {
-	runOldClient(t, served(t))
+	runOldClient(t, served(t), printed(t, "java", served(t).URI))
 	spark := sparkIn(t, served(t), "newer")
 	spark.want(t, "SELECT * FROM `old client`.`inner level`.`day trips`", "1|Eiger|NULL", "2|Dom|4545")
 	spark.want(t, "SELECT * FROM `old client`.`inner level`.`high trips`", "Dom")

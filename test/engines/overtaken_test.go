@@ -72,7 +72,7 @@ func (l *slowLane) overtake(t testing.TB, slow func(), other *shell, statement s
 
 func TestOvertakenInsertsAreRebasedAndAStreamIsNot(t *testing.T) {
 	lane := newSlowLane(t)
-	spark, duck, slowDuck := sparkIn(t, lane.catalog, "overtaken"), sharedDuckDB(t), duckDB(t, lane.catalog, duckDBSettings)
+	spark, duck, slowDuck := sparkIn(t, lane.catalog, "overtaken"), sharedDuckDB(t), duckDB(t, lane.catalog)
 	const create = "CREATE TABLE %s (id bigint) TBLPROPERTIES ('format-version' = '%d', 'serac.commit.rebase-appends' = 'true')"
 	rebased := func(table string) string {
 		return "SELECT count(summary['serac.rebased-from']) FROM overtaken." + table + ".snapshots"

@@ -5,13 +5,9 @@ package engines_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/serac-catalog/serac/internal/connect"
 )
-
-const pyIcebergSettings = `
-from pyiceberg.catalog import load_catalog
-
-catalog = load_catalog("serac", type="rest", uri="URL")
-`
 
 // row is a row for PyIceberg to append, or for a stream to read.
 type row map[string]any
@@ -20,7 +16,7 @@ type row map[string]any
 func pyIceberg(t testing.TB, c catalog) *shell {
 	t.Helper()
 	py := startPyIceberg(t, c)
-	py.call(t, "connect", documented(t, "PyIceberg", pyIcebergSettings, "URL", c.URI))
+	py.call(t, "connect", c.settings(t, "pyiceberg", connect.None))
 	return py
 }
 

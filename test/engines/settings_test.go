@@ -3,44 +3,33 @@
 package engines_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/serac-catalog/serac/test/outside"
+	"github.com/serac-catalog/serac/test/serve"
 )
 
-// documented fails the test unless settings are one whole code block in the section of
-// docs/engines.md with this heading. It returns them with each placeholder replaced;
-// fill holds pairs such as "URL", catalog.URI.
-func documented(t testing.TB, heading, settings string, fill ...string) string {
+// printed returns what `serac connect` prints for an engine. env says how to authenticate.
+func printed(t testing.TB, engine, uri string, env ...string) string {
 	t.Helper()
-	return documentedIn(t, "engines.md", "## "+heading, settings, fill...)
+	return serve.Connect(t, env, engine, "--uri", uri)
 }
 
-// documentedIn is documented for any page. A section ends at the next heading of its level.
-func documentedIn(t testing.TB, page, heading, settings string, fill ...string) string {
+// filled replaces placeholders, given in pairs with their values, each of which must be there.
+func filled(t testing.TB, settings string, pairs ...string) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(outside.Repository(), "docs", page))
-	check(t, err)
-	level, _, _ := strings.Cut(heading, " ")
-	_, section, _ := strings.Cut(string(text), "\n"+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n"+level+" ")
-	settings = strings.TrimSpace(settings)
-	for i, part := range strings.Split(section, "```") {
-		if _, code, _ := strings.Cut(part, "\n"); i%2 == 1 && strings.TrimSpace(code) == settings {
-			return strings.NewReplacer(fill...).Replace(settings)
+	for i := 0; i < len(pairs); i += 2 {
+		if !strings.Contains(settings, pairs[i]) {
+			t.Fatalf("there is no %s in:\n%s", pairs[i], settings)
 		}
 	}
-	t.Fatalf("docs/%s has no code block under %q with the settings in use:\n%s", page, heading, settings)
-	return ""
+	return strings.NewReplacer(pairs...).Replace(settings)
 }
 
 // properties reads lines of name=value.
 func properties(lines string) map[string]string {
 	values := map[string]string{}
-	for line := range strings.SplitSeq(lines, "\n") {
+	for line := range strings.SplitSeq(strings.TrimSpace(lines), "\n") {
 		name, value, _ := strings.Cut(line, "=")
 		values[name] = value
 	}

@@ -7,23 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/serac-catalog/serac/internal/connect"
 	"github.com/serac-catalog/serac/test/ministack"
 )
-
-const sparkSettings = `
-spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions
-spark.sql.catalog.serac=org.apache.iceberg.spark.SparkCatalog
-spark.sql.catalog.serac.type=rest
-spark.sql.catalog.serac.uri=URL
-spark.sql.catalog.serac.io-impl=org.apache.iceberg.aws.s3.S3FileIO
-spark.sql.catalog.serac.rest-catalog-purge=true
-spark.sql.catalog.serac.cache-enabled=false
-`
 
 // sparkSession is the one Spark of the run, as its start costs more than any test.
 var sparkSession = shared(func(t testing.TB) *shell {
 	s := startShell(t, "engines", "spark_shell.py", append(keyless(sharedAWS(t)), "SPARK_LOCAL_IP=127.0.0.1", "LC_ALL=C.UTF-8")...)
-	s.call(t, "start", tool(t, "jars", "spark"), properties(documented(t, "Spark", sparkSettings, "URL", served(t).URI)))
+	s.call(t, "start", tool(t, "jars", "spark"), properties(printed(t, "spark", served(t).URI)))
 	giveSparkKeys(t, s)
 	return s
 })
@@ -48,7 +39,7 @@ func keylessSpark(t testing.TB) *shell {
 // sparkIn returns Spark, with a new namespace of the catalog as its current one.
 func sparkIn(t testing.TB, c catalog, namespace string) *shell {
 	t.Helper()
-	settings := properties(documented(t, "Spark", sparkSettings, "URL", c.URI))
+	settings := properties(c.settings(t, "spark", connect.None))
 	for name, value := range c.Properties {
 		settings["spark.sql.catalog.serac."+name] = value
 	}

@@ -14,19 +14,6 @@ import (
 	"github.com/serac-catalog/serac/test/program"
 )
 
-const trinoSettings = `
-connector.name=iceberg
-iceberg.catalog.type=rest
-iceberg.rest-catalog.uri=URL
-fs.native-s3.enabled=true
-`
-
-// trinoStorageSettings point Trino's own S3 client at the warehouse.
-const trinoStorageSettings = `
-s3.endpoint=S3_URL
-s3.path-style-access=true
-`
-
 // trinoNode is one small node on loopback.
 const trinoNode = `
 node.environment=test
@@ -47,16 +34,18 @@ type trino struct {
 	port string
 }
 
-func startTrino(t testing.TB, c catalog) trino {
+// startTrino runs Trino with catalogs, which map a name to its settings.
+func startTrino(t testing.TB, catalogs map[string]string, env ...string) trino {
 	t.Helper()
 	dir, port := t.TempDir(), unusedPort(t)
 	node := strings.ReplaceAll(trinoNode, "PORT", port) + "plugin.dir=" + tool(t, "trino", "plugin") + "\ncatalog.config-dir=" + filepath.Join(dir, "catalog")
-	settings := documented(t, "Trino", trinoSettings, "URL", c.URI) + "\n" + documented(t, "Trino", trinoStorageSettings, "S3_URL", c.AWS.URL)
 	check(t, os.Mkdir(filepath.Join(dir, "catalog"), 0o700))
-	check(t, os.WriteFile(filepath.Join(dir, "catalog", "serac.properties"), []byte(settings), 0o600))
+	for name, settings := range catalogs {
+		check(t, os.WriteFile(filepath.Join(dir, "catalog", name+".properties"), []byte(settings), 0o600))
+	}
 	check(t, os.WriteFile(filepath.Join(dir, "config.properties"), []byte(node), 0o600))
 
-	server, err := program.Start(t, tool(t, "trino-jdk", "bin", "java"), program.Env(t, c.AWS.Env()...),
+	server, err := program.Start(t, tool(t, "trino-jdk", "bin", "java"), program.Env(t, env...),
 		"-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djdk.attach.allowAttachSelf=true",
 		"-Djava.io.tmpdir="+dir, "-Dconfig="+filepath.Join(dir, "config.properties"),
 		"-cp", filepath.Join(tool(t, "trino", "lib"), "*"), "io.trino.server.TrinoServer")

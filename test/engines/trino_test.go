@@ -2,14 +2,38 @@
 
 package engines_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/serac-catalog/serac/internal/connect"
+)
 
 // TestTrino starts one server for its parts, and ends it before other engines need the memory.
 func TestTrino(t *testing.T) {
-	server := startTrino(t, served(t))
+	c, g := served(t), guarded(t)
+	credential := g.enrol(t, "trino")
+	withCredential, withToken := "SERAC_CREDENTIAL="+credential, "SERAC_TOKEN="+tokenOf(t, g.Server, credential)
+	server := startTrino(t, map[string]string{
+		"serac":      printed(t, "trino", c.URI),
+		"demo":       printed(t, "trino", sharedDemo(t).URI),
+		"credential": printed(t, "trino", g.CheckedURL, withCredential),
+		"token":      printed(t, "trino", g.CheckedURL, withToken),
+		"signing": filled(t, signedFront(t, c).settings(t, "trino", connect.SigV4),
+			"s3.iam-role={ROLE_ARN}", "s3.aws-access-key=${ENV:AWS_ACCESS_KEY_ID}\ns3.aws-secret-key=${ENV:AWS_SECRET_ACCESS_KEY}"),
+	}, append(c.AWS.Env(), withCredential, withToken)...)
 	t.Run("WritesWhatPyIcebergReads", server.writesWhatPyIcebergReads)
 	t.Run("ReadsWhatSparkWrote", server.readsWhatSparkWrote)
 	t.Run("RunsADbtProjectTwice", server.runsADbtProjectTwice)
+	t.Run("UsesTheDemosFolder", func(t *testing.T) { usesTheDemo(t, server.shell, "demo", `"weather.live"`, "trino") })
+	t.Run("LogsInAndGetsKeys", func(t *testing.T) {
+		server.sql(t, "CREATE TABLE credential.trino.t AS SELECT 1 AS id", "INSERT INTO token.trino.t VALUES 2")
+		server.want(t, "SELECT * FROM credential.trino.t", "1", "2")
+		g.storage.wantIssuedKeysOnly(t)
+	})
+	t.Run("Signs", func(t *testing.T) {
+		server.sql(t, "CREATE SCHEMA signing.signed", "CREATE TABLE signing.signed.t AS SELECT 1 AS id")
+		server.want(t, "SELECT * FROM signed.t", "1")
+	})
 }
 
 func (server trino) writesWhatPyIcebergReads(t *testing.T) {
