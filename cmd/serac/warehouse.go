@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -66,26 +65,17 @@ func newWarehouseUpdate() *cobra.Command {
 	var wanted warehouse
 	wanted.register(cmd)
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
-		newRoots, newRole := cmd.Flags().Changed("allow-root"), cmd.Flags().Changed("storage-role")
-		if !newRoots && !newRole {
+		update := map[string]any{}
+		if cmd.Flags().Changed("allow-root") {
+			update["allowed-roots"] = wanted.Roots
+		}
+		if cmd.Flags().Changed("storage-role") {
+			update["storage-role"] = wanted.StorageRole
+		}
+		if len(update) == 0 {
 			return misuse("say what to change, with --allow-root or --storage-role")
 		}
-		all, err := listing[warehouse](ctx, s.Client, "warehouses")
-		if err != nil {
-			return err
-		}
-		i := slices.IndexFunc(all, func(w warehouse) bool { return w.Name == args[0] })
-		if i < 0 {
-			return refusal("there is no warehouse %.80q in which you have a grant", args[0])
-		}
-		w := all[i]
-		if newRoots {
-			w.Roots = wanted.Roots
-		}
-		if newRole {
-			w.StorageRole = wanted.StorageRole
-		}
-		return s.change(ctx, http.MethodPut, warehousePath(w.Name), w, "Updated the warehouse %s.", w.Name)
+		return s.change(ctx, http.MethodPut, warehousePath(args[0]), update, "Updated the warehouse %s.", args[0])
 	})
 }
 
