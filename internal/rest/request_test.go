@@ -87,3 +87,19 @@ func TestUnknownPathsAndMethodsGetIcebergsErrorShape(t *testing.T) {
 		t.Errorf("Allow is %q", reply.Header.Get("Allow"))
 	}
 }
+
+func TestAMisspeltDryRunIsNotCarriedOut(t *testing.T) {
+	c := rig.Local(t).Instance(t)
+	c.CreateNamespace("db").Is(200)
+	created := c.CreateTable("db", "t", nil).Table()
+	c.Post(rig.TablePath("db", "t"), rig.Updates(rig.SetProperty("k", "v"))).Is(200)
+	misspelt := rig.Object{"dry_run": true}
+	for _, reply := range []rig.Reply{
+		c.RollBack("db", "t", 1, misspelt),
+		c.Import("db", "t", created.MetadataLocation, misspelt),
+		c.Post(rig.Management+"namespaces/db/tables/t/maintenance/requests", misspelt),
+		c.Undrop("0b6e4c1e-53f4-4b5e-9d0a-6f1f3c7a2d11", misspelt),
+	} {
+		reply.Fails(400, "BadRequestException", "unknown member /dry_run")
+	}
+}
