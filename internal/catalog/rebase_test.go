@@ -181,6 +181,18 @@ func TestAnAppendIsNotRebasedOverAnythingButAppends(t *testing.T) {
 	}
 }
 
+func TestAParentsListIsCheckedAgainForEachAppend(t *testing.T) {
+	r := rig.Local(t)
+	b := withRebasing(t, r, 2)
+	for id := range int64(2) {
+		b.Post(table, b.write(id+2).Commit).Is(200)
+	}
+	snapshots, _ := b.head()
+	stale := b.write(4)
+	r.Write(t, snapshots[0].ManifestList(), []byte("text"))
+	b.Post(table, stale.Commit).Fails(409, "CommitFailedException", "damaged")
+}
+
 func TestTheRebasePropertyIsTrueOrFalse(t *testing.T) {
 	b := withRebasing(t, rig.Local(t), 2)
 	b.Post(table, rig.Updates(rig.SetProperty(catalog.RebaseProperty, "yes"))).Fails(400, "BadRequestException", "use true or false")
