@@ -28,7 +28,7 @@
 //	Locations     locations, claims*, confined
 //	Imports       import, adopt, custody, sharing
 //	Access        authorize, rights, policy, grants, explain, roles, clients, entry, scope
-//	The journal   history, audit
-//	Maintenance   upkeep*, sweep, inherit
+//	The journal   history, compare, audit
+//	Maintenance   upkeep*, sweep, inherit, health
 //	Scan plans    scan, plan*
 package catalog
