@@ -116,7 +116,7 @@ paths:
       - $ref: '#/components/parameters/warehouse'
     put:
       operationId: updateWarehouse
-      summary: Replaces the further roots and the storage role. Needs an administrator.
+      summary: Replaces the further roots, the storage role, or both. Needs an administrator.
       requestBody: {required: true, content: {application/json: {schema: {$ref: '#/components/schemas/WarehouseSettings'}}}}
       responses:
         204: {description: Done}
@@ -584,7 +584,7 @@ components:
         allowed-roots: {$ref: '#/components/schemas/Texts'}
         storage-role: {type: string, description: An IAM role's ARN.}
     WarehouseSettings:
-      description: A root or a role that is left out is removed.
+      description: What is left out stays. An empty list or text removes.
       type: object
       properties:
         name: {type: string, description: Ignored.}
