@@ -109,13 +109,13 @@ func (u user) inJSON(status int, command, says string) {
 }
 
 func TestResultsAndErrorsComeAsJSON(t *testing.T) {
-	_, admin := guarded(t)
+	s, admin := guarded(t)
 	admin.rest().CreateNamespace("db").Is(200)
 	file, data := filepath.Join(t.TempDir(), "backup"), " --data "+t.TempDir()
 	for _, c := range [][2]string{
 		{"version", `"platform":"` + runtime.GOOS}, {"--version", `"storage-format":1`}, {"profile list", "[]\n"}, {"completion fish", `"shell":"fish"`},
 		{"init --data " + t.TempDir(), `"created":[]`}, {"events replay --dry-run --since 1h", `"action":"created"`},
-		{"backup " + file, `"violations":[]`}, {"restore " + file + data, `"losses":[]`}, {"restore --resume-maintenance --yes" + data, `"resumed":true`},
+		{"backup --uri " + s.URL + " " + file, `"violations":[]`}, {"restore " + file + data, `"losses":[]`}, {"restore --resume-maintenance --yes" + data, `"resumed":true`},
 	} {
 		admin.inJSON(0, c[0], c[1])
 	}
@@ -131,7 +131,7 @@ func TestResultsAndErrorsComeAsJSON(t *testing.T) {
 
 func TestASlipIsAnsweredWithWhatWasMeant(t *testing.T) {
 	for command, says := range map[string]string{
-		"rol list --uri x":                "did you mean role",
+		"rol list --uri x":                "did you mean rollback or role?",
 		"role lst --uri x":                "did you mean list?",
 		"principal delte etl":             "did you mean delete?",
 		"help warehose":                   "did you mean warehouse?",

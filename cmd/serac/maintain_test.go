@@ -28,7 +28,7 @@ func TestMaintainPreviewsRunsAndReports(t *testing.T) {
 	first := appendFiles(t, c, 1)
 	appendFiles(t, c, 2)
 
-	admin.ends(exitRefused, "maintain db.t", "no job is switched on")
+	admin.ends(1, "maintain db.t", "no job is switched on")
 	admin.ends(exitRefused, "maintain db.t --job vacuum", "use compact, manifests, expire, orphans")
 	admin.ends(exitRefused, "maintain db.absent", "does not exist")
 	admin.does("maintain db.t --job expire --dry-run", "expired-snapshots 1", "Nothing changed")

@@ -11,8 +11,8 @@ import (
 	"github.com/serac-catalog/serac/internal/client"
 )
 
-// created is what roles and principals have in common.
-type created struct {
+// entry is what roles and principals have in common.
+type entry struct {
 	Name      string    `json:"name"`
 	CreatedBy string    `json:"created-by"`
 	CreatedAt time.Time `json:"created-at"`
@@ -92,7 +92,7 @@ func newPrincipalRotate() *cobra.Command {
 }
 
 func listPrincipals(ctx context.Context, s *session, _ []string) error {
-	principals, err := listing[created](ctx, s.Client, "principals")
+	principals, err := listing[entry](ctx, s.Client, "principals")
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 const memberHelp = "A member is client:NAME for a principal, an IAM user's or role's ARN, oidc:SUBJECT or group:NAME."
 
 type role struct {
-	created
+	entry
 	Members []string `json:"members"`
 	Grants  []grant  `json:"grants,omitzero"`
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,7 +42,12 @@ func takesACommand(cmd *cobra.Command, args []string) error {
 		return nil
 	}
 	cmd.SuggestionsMinimumDistance = 2
-	return misuse("unknown command %.40q for %s%s", args[0], cmd.CommandPath(), hint(cmd, cmd.SuggestionsFor(args[0])))
+	alike := cmd.SuggestionsFor(args[0])
+	// A short word is within two slips of many.
+	if begun := beginning(args[0], alike); len(begun) > 0 {
+		alike = begun
+	}
+	return misuse("unknown command %.40q for %s%s", args[0], cmd.CommandPath(), hint(cmd, alike))
 }
 
 // explainFlagError blames a mistyped command first, since its flags are then unknown too.
@@ -68,5 +72,5 @@ func hint(cmd *cobra.Command, alike []string) string {
 	if len(alike) == 0 {
 		return fmt.Sprintf("; see %s --help", cmd.CommandPath())
 	}
-	return "; did you mean " + strings.Join(slices.Compact(alike), " or ") + "?"
+	return "; did you mean " + strings.Join(alike, " or ") + "?"
 }
