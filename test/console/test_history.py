@@ -42,4 +42,4 @@ def test_a_viewer_without_the_feed_sees_commits_and_who_made_them(page: Page, gu
     sign_in(page, guarded.principal("watcher", "describe", namespace=["watched"], table="t"))
     expect(page.locator(".history summary")).to_contain_text(["Granted", "Created"])
     guarded.commit("watched", name="t", owner="ops")
-    expect(page.locator(".history summary").first).to_contain_text("changed propertiesclient:admin")
+    expect(page.locator(".history summary").first).to_contain_text("Changed properties client:admin")

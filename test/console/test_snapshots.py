@@ -27,10 +27,10 @@ def test_the_graph_has_lanes_labels_and_expired_parents(page: Page, catalog: Cat
     expect(page).to_have_url(catalog.link(f"table/graph.t/snapshots?snapshot={BIG + 2}"))
     page.reload()
     expect(page.get_by_text(f"{BIG + 1} (expired)")).to_be_visible()
-    expect(page.get_by_role("row", name="total-records 10")).to_be_visible()
+    expect(page.get_by_text("total-records 10")).to_be_visible()
 
     page.locator(".refs").get_by_role("link", name="v1").click()
-    expect(page.get_by_role("row", name="total-records 25")).to_be_visible()
+    expect(page.get_by_text("total-records 25")).to_be_visible()
     page.goto(catalog.link("table/graph.t/snapshots?snapshot=7"))
     expect(page.get_by_text("This table has no snapshot 7.")).to_be_visible()
 
@@ -54,7 +54,7 @@ def test_a_large_table_makes_a_small_page(page: Page, catalog: Catalog) -> None:
     expect(page.get_by_text("1–50 of 10,001")).to_be_visible()
     assert max(page.locator(".graph circle").evaluate_all(LANES)) == 7
     page.get_by_role("link", name=str(BIG + 5000)).click()
-    expect(page.get_by_role("row", name="total-records 50000")).to_be_visible()
+    expect(page.get_by_text("total-records 50000")).to_be_visible()
     expect(page.locator("summary:focus")).to_be_in_viewport()
     page.get_by_role("button", name="Next").first.click()
     expect(page.get_by_text("5,051–5,100 of 10,001")).to_be_visible()

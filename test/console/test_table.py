@@ -150,6 +150,20 @@ def test_each_engine_gets_the_name_in_its_own_quotes(page: Page, catalog: Catalo
     expect(page.get_by_text("Flink cannot name this table")).to_be_visible()
 
 
+def test_an_imported_table_is_marked_read_only(page: Page, catalog: Catalog) -> None:
+    catalog.namespace("borrowed")
+    file = catalog.table("borrowed", name="t")["metadata-location"]
+    catalog.call("POST", path("borrowed", table="t") + "/unregister")
+    source = {"catalog": "glue:elsewhere", "namespace": ["borrowed"], "name": "t"}
+    body = {"kind": "table", "name": "t", "metadata-location": file, "source": source, "read-only": True}
+    catalog.call("POST", f"/management{path('borrowed')}/imports", body)
+    page.goto(catalog.link("table/borrowed.t"))
+    expect(page.locator(".heading .badge")).to_have_text(["table", "read-only"])
+    expect(page.get_by_text("glue:elsewhere")).to_be_visible()
+    page.get_by_role("link", name="Health").click()
+    expect(page.get_by_text("The catalog that writes it must maintain it.")).to_be_visible()
+
+
 def test_the_tabs_that_need_no_metadata_outlive_its_file(page: Page, catalog: Catalog) -> None:
     catalog.namespace("lost")
     catalog.table("lost", name="t")

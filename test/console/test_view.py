@@ -38,7 +38,7 @@ def test_a_view_shows_each_dialect_and_what_a_version_changed(page: Page, catalo
     )
 
     page.locator("summary", has_text="Version 1").click()
-    page.locator("details", has_text="The oldest").get_by_role("link", name="Show its SQL").click()
+    page.get_by_role("link", name="Show the SQL of version 1").click()
     expect(page.locator("main .code pre")).to_have_text([before, "SELECT 1"])
     page.get_by_role("link", name="Schema", exact=True).click()
     expect(page.locator(".schema td:nth-child(2)")).to_have_text(["id", "note"])

@@ -24,7 +24,5 @@ function escaped(name) {
 export function maintainCommand({ warehouse, namespace, name }, job) {
   const table = escaped(dotted(namespace, name));
   const uri = catalogURI();
-  return ["serac", "maintain", table, "--job", job, "--uri", uri, "--warehouse-name", warehouse]
-    .map(quoted)
-    .join(" ");
+  return ["serac", "maintain", table, "--job", job, "--uri", uri, "--warehouse-name", warehouse].map(quoted).join(" ");
 }

@@ -31,6 +31,13 @@ import { badge, heading, tabs } from "../widgets.js";
  *   One that renews is shown anew at each change, unless the reader is using it.
  */
 
+/** After any of these, the name no longer leads to what the page shows. */
+const GONE = ["dropped", "unregistered", "purging", "purged", "retained", "forfeited"];
+
+// The rest after a load is a multiple of its time, so that a large and busy table is not loaded without end.
+const REST = 4;
+const MAX_REST_MS = 10_000;
+
 /**
  * @template {{properties: Record<string, string>}} M
  * @param {Place} opened
@@ -87,7 +94,7 @@ export function frame(opened, left, choices, load) {
   }
 
   const changed = oneAtATime(async () => {
-    if (await follow?.().catch(() => false)) return;
+    if (left.aborted || (await follow?.().catch(() => false))) return;
     if (tab?.renews && !body.querySelector(":focus, .plot:hover")) await renew();
     else refresh.hidden = false;
   });
@@ -114,9 +121,6 @@ export function frame(opened, left, choices, load) {
     }
   });
 
-  requestAnimationFrame(() =>
-    nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }),
-  );
   return h(
     "div",
     { class: "stack" },
@@ -126,9 +130,6 @@ export function frame(opened, left, choices, load) {
     body,
   );
 }
-
-/** After any of these, the name no longer leads to what the page shows. */
-const GONE = ["dropped", "unregistered", "purging", "purged", "retained", "forfeited"];
 
 /**
  * @param {Place} place
@@ -156,7 +157,7 @@ function badgesOf(pointer, properties) {
 }
 
 /**
- * Calls that arrive during a run become one more run, so a busy table cannot outpace a slow load.
+ * Calls that arrive during a run, or the rest after it, become one more run.
  * @param {() => Promise<void>} work
  */
 function oneAtATime(work) {
@@ -164,7 +165,13 @@ function oneAtATime(work) {
   return async () => {
     wanted = true;
     if (running) return;
-    for (running = true; wanted; await work()) wanted = false;
+    running = true;
+    while (wanted) {
+      wanted = false;
+      const began = performance.now();
+      await work();
+      await new Promise((resolve) => setTimeout(resolve, Math.min(REST * (performance.now() - began), MAX_REST_MS)));
+    }
     running = false;
   };
 }

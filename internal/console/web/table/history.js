@@ -28,12 +28,7 @@ export async function historyTab({ place, signal, pointer, onChange }) {
   function entry(event) {
     const version = String(event.version);
     const summary = [
-      h(
-        "span",
-        { class: "what" },
-        h("span", { class: "version" }, `v${version}`),
-        h("span", { class: "row" }, headline(event)),
-      ),
+      h("span", { class: "what" }, h("span", { class: "version" }, `v${version}`), h("span", null, headline(event))),
       h("span", { class: "row muted" }, h("span", null, event.principal), time(event.time)),
     ];
     const details = fold(
@@ -119,7 +114,9 @@ function prependInPlace(list, items) {
 function headline(event) {
   // The principal has a place of its own in the line.
   const { detail } = inWords({ ...event, principal: "" });
-  return [h("strong", null, event.action === "undropped" ? "Restored" : capital(event.action)), h("span", null, detail)];
+  const committed = event.action === "committed" && detail;
+  const [lead, ...rest] = committed ? detail.split(" · ") : [event.action.replace("undropped", "restored"), detail];
+  return [h("strong", null, capital(lead)), " ", rest.join(" · ")];
 }
 
 /**

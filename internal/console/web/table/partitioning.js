@@ -15,7 +15,12 @@ export async function partitioningTab({ metadata }) {
   const partitions = (spec) =>
     spec.fields.map((field) => [
       h("code", null, term(field, names)),
-      h("span", { class: "muted" }, field.transform === "void" ? `${field.name}, no longer used` : `as ${field.name}`),
+      field.name !== term(field, names) &&
+        h(
+          "span",
+          { class: "muted" },
+          field.transform === "void" ? `${field.name}, no longer used` : `as ${field.name}`,
+        ),
     ]);
   /** @param {Order} order */
   const sorts = (order) =>

@@ -3,8 +3,9 @@
 import { h } from "../dom.js";
 import { dateTime, plural } from "../format.js";
 import { href } from "../routes.js";
-import { facts, propertyTable } from "../widgets.js";
+import { facts } from "../widgets.js";
 import { counted } from "./metadata.js";
+import { pager } from "./pager.js";
 
 /** @import { Place } from "../routes.js" */
 /** @import { Long, Ref, Snapshot, Table } from "./metadata.js" */
@@ -47,6 +48,7 @@ export function effect(snapshot) {
 export function snapshotDetails(place, table, { parent, time, sequence, schemaId, firstRowId, manifestList, summary }) {
   /** @type {(tab: string, query: Record<string, string>, text: string) => HTMLElement} */
   const link = (tab, query, text) => h("a", { href: href({ ...place, tab, query }) }, text);
+  const entries = Object.entries(summary).sort(([a], [b]) => (a < b ? -1 : 1));
   return [
     facts([
       ["Committed", dateTime(time)],
@@ -65,7 +67,14 @@ export function snapshotDetails(place, table, { parent, time, sequence, schemaId
       ["First row id", firstRowId],
       ["Manifest list", manifestList && h("code", null, manifestList)],
     ]),
-    Object.keys(summary).length > 0 && propertyTable(summary),
+    entries.length > 0 &&
+      pager(entries, 50, (page) =>
+        h(
+          "ul",
+          { class: "summary mono", "aria-label": "Summary" },
+          page.map(([key, value]) => h("li", null, h("span", { class: "muted" }, key), " ", h("span", null, value))),
+        ),
+      ),
   ];
 }
 

@@ -41,7 +41,7 @@ export async function versionsTab({ place, metadata }) {
         "p",
         { class: "muted" },
         before ? `Compared with version ${before.id}. ` : "The oldest that is kept. ",
-        h("a", { href: href({ ...place, tab: "sql", query }) }, "Show its SQL"),
+        h("a", { href: href({ ...place, tab: "sql", query }) }, `Show the SQL of version ${version.id}`),
         ".",
       ),
       ...difference(before, version),
