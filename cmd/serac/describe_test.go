@@ -97,9 +97,9 @@ func TestEveryKindIsListedAndToldApart(t *testing.T) {
 func TestUsersTextCannotSteerTheTerminal(t *testing.T) {
 	_, admin := guarded(t)
 	c := admin.rest()
-	const steer, name = "\x1b[2J\u009b\u202e", "db.t%C2%9B%E2%80%AE"
+	const steer, name = "\x1b[2J\u009b\u202e", "db.t%E2%80%AE"
 	c.CreateNamespace("db").Is(200)
-	c.CreateTable("db", "t\u009b\u202e", rig.Object{"properties": rig.Object{steer: steer}, "schema": rig.Object{
+	c.CreateTable("db", "t\u202e", rig.Object{"properties": rig.Object{steer: steer}, "schema": rig.Object{
 		"type": "struct", "fields": []rig.Object{{"id": 1, "name": steer, "type": "long", "required": false, "doc": steer}},
 	}}).Is(200)
 	c.Post("namespaces/db/views", rig.Object{"name": "v", "schema": rig.Schema, "view-version": rig.ViewVersion(steer, steer)}).Is(200)

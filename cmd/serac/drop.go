@@ -75,7 +75,11 @@ func (s *session) drop(ctx context.Context, e entity, purge bool) error {
 	if purge {
 		query.Set("purgeRequested", "true")
 	}
-	failed := s.Do(ctx, http.MethodDelete, e.path(), query, nil, nil)
+	path := e.path()
+	if e.Kind == "function" {
+		path = "/management" + path // the protocol only reads functions
+	}
+	failed := s.Do(ctx, http.MethodDelete, path, query, nil, nil)
 	report := dropReport{Dropped: true, Kind: e.Kind, Name: e.Name, EntityID: e.EntityID, Purge: purge}
 	lines := prose{{"Dropped the " + e.String() + "."}}
 	switch {
