@@ -158,7 +158,7 @@ export function layout(warehouse, visible, signal, signOut) {
         menu.focus();
       } else if (event.key === "/" && !typing && !event.ctrlKey && !event.metaKey) {
         event.preventDefault();
-        setDrawer(true);
+        if (!side.checkVisibility()) setDrawer(true);
         names?.search.select();
         names?.search.focus();
       }
