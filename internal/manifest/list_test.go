@@ -58,3 +58,16 @@ func TestAShortListThatUnpacksPastTheLimitIsRefused(t *testing.T) {
 		t.Errorf("a list of %d bytes gave %v", len(content), err)
 	}
 }
+
+func TestAListThatStatesNoVersionHasThatOfItsFields(t *testing.T) {
+	for version := 1; version <= 3; version++ {
+		content, err := manifest.List{FormatVersion: version}.Encode(manifest.Owner{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		list, err := manifest.ReadList(bytes.Replace(content, []byte("format-version"), []byte("another-header"), 1))
+		if err != nil || list.FormatVersion != version {
+			t.Errorf("got version %d and %v, want %d", list.FormatVersion, err, version)
+		}
+	}
+}

@@ -125,16 +125,3 @@ func (t *Table) holds(id int64) bool {
 	_, ok := t.Snapshot(id)
 	return ok
 }
-
-// DefaultSpecID returns the id of the partition spec that new files have.
-func (t *Table) DefaultSpecID() int { return t.specID }
-
-// Snapshot returns the snapshot of an id.
-func (t *Table) Snapshot(id int64) (Snapshot, bool) {
-	for _, s := range slices.Backward(t.snapshots) {
-		if s.ID == id {
-			return s, true
-		}
-	}
-	return Snapshot{}, false
-}

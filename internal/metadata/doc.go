@@ -1,5 +1,5 @@
-// Package metadata reads Iceberg table metadata (formats 1 to 3) and view metadata, checks the requirements of a
-// commit and applies its updates. It does no I/O and no work at start-up.
+// Package metadata reads Iceberg table metadata (formats 1 to 3) and that of views and functions, checks the
+// requirements of a commit and applies its updates. It does no I/O and no work at start-up.
 //
 // A table's document is mostly snapshots, and a commit touches few of them. So a [Table] is the document's bytes
 // and a small index into them, and a commit splices a new document from the old one. That makes the cost linear in

@@ -85,10 +85,6 @@ func (b *builder) removeSnapshots(ids []int64) error {
 	return nil
 }
 
-func (r *ref) equals(other *ref) bool {
-	return r.snapshot == other.snapshot && r.kind == other.kind && r.retention == other.retention
-}
-
 func (b *builder) setRef(r ref) error {
 	if b.snapshots.get(r.snapshot) == nil {
 		return invalid("Cannot set %s to unknown snapshot: %d", excerpt(r.name), r.snapshot)

@@ -1,10 +1,6 @@
 package metadata
 
-import (
-	"crypto/sha256"
-	"slices"
-	"strings"
-)
+import "crypto/sha256"
 
 // unsortedID is the id that Iceberg reserves for the order without fields.
 const unsortedID = 0
@@ -16,15 +12,6 @@ func readSortFields(v value) []term {
 		t.nullOrder = item.need("null-order").choice("nulls-first", "nulls-last")
 		return t
 	})
-}
-
-// choice reads one of some lower-case words, written in any case.
-func (v value) choice(words ...string) string {
-	word := strings.ToLower(v.text())
-	if !slices.Contains(words, word) {
-		v.mismatch(strings.Join(words, " or "))
-	}
-	return word
 }
 
 func readStoredOrder(v value) definition {

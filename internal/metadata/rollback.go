@@ -5,18 +5,6 @@ import (
 	"strings"
 )
 
-// Encrypted reports whether the table's manifests and data need keys to be read.
-func (t *Table) Encrypted() bool { return len(t.keys) > 0 || t.properties["encryption.key-id"] != "" }
-
-// RefNames returns the names of the branches and tags, sorted.
-func (t *Table) RefNames() []string {
-	names := make([]string, len(t.refs))
-	for i, r := range t.refs {
-		names[i] = r.name
-	}
-	return names
-}
-
 // Omissions are the parts of an earlier state that a rollback leaves out.
 type Omissions struct {
 	// Snapshots take their refs with them.

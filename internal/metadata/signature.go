@@ -55,7 +55,7 @@ func appendFunctionType(out []byte, v value, depth int) []byte {
 	return append(out, '>')
 }
 
-// readChoice reads a string that, if present, is one of a few.
+// readChoice is value.choice for a function, whose words must be in lower case.
 func readChoice(v value, choices ...string) string {
 	text := v.text()
 	if !slices.Contains(choices, text) {

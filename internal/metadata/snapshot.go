@@ -1,14 +1,9 @@
 package metadata
 
-import (
-	"slices"
-)
+import "slices"
 
-const (
-	mainBranch = "main"
-	// noSnapshot is the current-snapshot-id of a table without a main branch.
-	noSnapshot = -1
-)
+// noSnapshot is the current-snapshot-id of a table without a main branch.
+const noSnapshot = -1
 
 // Snapshot is the index entry of a snapshot. Its methods read the rest from the document.
 type Snapshot struct {
@@ -67,43 +62,4 @@ func readSnapshot(v value) Snapshot {
 	}
 	s.raw = v.stored()
 	return s
-}
-
-// A ref is a branch or a tag.
-type ref struct {
-	fragment
-	name, kind string
-	snapshot   int64
-	retention  [3]int64 // zero where unset
-}
-
-func readRef(name string, v value) ref {
-	r := ref{name: name, snapshot: v.need("snapshot-id").long(), kind: v.need("type").choice("branch", "tag")}
-	o := object("{").long("snapshot-id", r.snapshot).text("type", r.kind)
-	v.get("min-snapshots-to-keep").integer()
-	for i, setting := range []string{"min-snapshots-to-keep", "max-snapshot-age-ms", "max-ref-age-ms"} {
-		given := v.get(setting)
-		if !given.present() {
-			continue
-		}
-		if r.retention[i] = given.long(); r.retention[i] <= 0 {
-			given.mismatch("a number greater than 0")
-		}
-		if r.kind == "tag" && setting != "max-ref-age-ms" {
-			v.fail("Invalid tag %s: only a branch can have %s", excerpt(name), setting)
-		}
-		o = o.long(setting, r.retention[i])
-	}
-	if name == mainBranch && r.kind == "tag" {
-		v.fail("Cannot set main to a tag, it must be a branch")
-	}
-	if r.raw = o.end(); !v.t.request {
-		r.raw = v.stored()
-	}
-	return r
-}
-
-func impliedMain(snapshot int64) ref {
-	raw := object("{").long("snapshot-id", snapshot).text("type", "branch").end()
-	return ref{name: mainBranch, kind: "branch", snapshot: snapshot, fragment: fragment{raw}}
 }

@@ -1,9 +1,6 @@
 package metadata
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Table is one state of a table. It is immutable and safe for concurrent use.
 type Table struct {
@@ -30,23 +27,23 @@ type counters struct {
 // FormatVersion returns 1, 2 or 3.
 func (t *Table) FormatVersion() int { return t.formatVersion }
 
+// DefaultSpecID returns the id of the partition spec that new files have.
+func (t *Table) DefaultSpecID() int { return t.specID }
+
+// Encrypted reports whether the table's manifests and data need keys to be read.
+func (t *Table) Encrypted() bool { return len(t.keys) > 0 || t.properties["encryption.key-id"] != "" }
+
 // Snapshots returns the snapshots in file order. The list must not be modified.
 func (t *Table) Snapshots() []Snapshot { return t.snapshots }
 
-// Ref returns the snapshot that a branch or tag names.
-func (t *Table) Ref(name string) (snapshotID int64, ok bool) {
-	if r := t.ref(name); r != nil {
-		return r.snapshot, true
+// Snapshot returns the snapshot of an id.
+func (t *Table) Snapshot(id int64) (Snapshot, bool) {
+	for _, s := range slices.Backward(t.snapshots) {
+		if s.ID == id {
+			return s, true
+		}
 	}
-	return 0, false
-}
-
-func (t *Table) ref(name string) *ref {
-	i, ok := slices.BinarySearchFunc(t.refs, name, func(r ref, name string) int { return strings.Compare(r.name, name) })
-	if !ok {
-		return nil
-	}
-	return &t.refs[i]
+	return Snapshot{}, false
 }
 
 // MetadataLog returns the earlier metadata files, oldest first.
@@ -179,8 +176,4 @@ func (t *Table) checkBindings() error {
 		}
 	}
 	return checkOrder(order.terms, t.schema)
-}
-
-func sortRefs(refs []ref) {
-	slices.SortFunc(refs, func(a, b ref) int { return strings.Compare(a.name, b.name) })
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -168,6 +169,15 @@ func (v value) optionalLong() *int64 {
 
 func (v value) boolean() bool {
 	return v.present() && v.first() != 'f' && v.is('t', "true or false")
+}
+
+// choice reads one of some lower-case words, written in any case.
+func (v value) choice(words ...string) string {
+	word := strings.ToLower(v.text())
+	if !slices.Contains(words, word) {
+		v.mismatch(strings.Join(words, " or "))
+	}
+	return word
 }
 
 // textMap reads an object of strings, without its nulls. The result is never nil.

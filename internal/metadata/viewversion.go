@@ -62,10 +62,9 @@ func (v viewVersion) encode() []byte {
 func (v viewVersion) checkDialects() error {
 	seen := map[string]bool{}
 	for _, dialect := range v.dialects {
-		if seen[dialect] {
+		if !firstTime(seen, dialect) {
 			return invalid("Invalid view version: Cannot add multiple queries for dialect %s", excerpt(dialect))
 		}
-		seen[dialect] = true
 	}
 	return nil
 }

@@ -13,8 +13,6 @@ import (
 // roundsInterval is the longest that a purge is late if its event was lost.
 const roundsInterval = time.Hour
 
-const purgeJob = "purge"
-
 // makeRounds finds the work that no event announces: purges that are due, and the survey
 // that follows a restore. It reads no live table, and writes only if it finds something.
 func (s *Scheduler) makeRounds(ctx context.Context) error {
@@ -72,23 +70,4 @@ func (s *Scheduler) noticeRestore(ctx context.Context, w catalog.Warehouse, epoc
 		}
 		return nil
 	})
-}
-
-func (s *Scheduler) wantPurge(ctx context.Context, warehouse, entity string, epoch int64) error {
-	return s.agenda.Update(ctx, agenda.Key{Warehouse: warehouse, Kind: agenda.Purge, Entity: entity}, func(t *agenda.Task) error {
-		t.Epoch = max(t.Epoch, epoch)
-		t.Want(time.UnixMilli(max(s.Now().UnixMilli(), t.Troubles[purgeJob].RetryMS)))
-		return nil
-	})
-}
-
-func (l *lease) purge(ctx context.Context, call *catalog.Call) error {
-	e := ending{err: errAbandoned}
-	if l.task.Running == "" {
-		e = l.slice(ctx, purgeJob, "", false, func(ctx context.Context, options Options) (Result, error) {
-			return l.Purge(ctx, call, l.key.Entity, options)
-		})
-	}
-	l.settle(ctx, purgeJob, e.unlessInterrupted(ctx), nil)
-	return nil
 }

@@ -15,11 +15,11 @@ func Import(name, metadataLocation string, more Object) Object {
 // Import asks for that import, into a namespace of one level.
 func (c *Client) Import(namespace, name, metadataLocation string, more Object) Reply {
 	c.T.Helper()
-	return c.Post("/management/v1/default/"+NamespacePath(namespace)+"/imports", Import(name, metadataLocation, more))
+	return c.Post(Management+NamespacePath(namespace)+"/imports", Import(name, metadataLocation, more))
 }
 
 // Adopt asks for an imported table to be handed over.
 func (c *Client) Adopt(namespace, name, sourceLocation string) Reply {
 	c.T.Helper()
-	return c.Post("/management/v1/default/"+NamespacePath(namespace)+"/adoptions", Object{"name": name, "metadata-location": sourceLocation})
+	return c.Post(Management+NamespacePath(namespace)+"/adoptions", Object{"name": name, "metadata-location": sourceLocation})
 }

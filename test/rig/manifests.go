@@ -68,13 +68,3 @@ func container(t testing.TB, schema string, paths []string, record func(string) 
 	Must(t, w.Close())
 	return content.Bytes()
 }
-
-// RollBack asks for a table's state at a version. more adds to the request.
-func (c *Client) RollBack(namespace, name string, version int64, more Object) Reply {
-	c.T.Helper()
-	body := Object{"to-version": version}
-	for key, value := range more {
-		body[key] = value
-	}
-	return c.Post("/management/v1/default/"+TablePath(namespace, name)+"/rollback", body)
-}

@@ -80,9 +80,7 @@ func (c *Client) CreateNamespace(levels ...string) Reply {
 func (c *Client) CreateTable(namespace, name string, more Object) Reply {
 	c.T.Helper()
 	body := Object{"name": name, "schema": Schema}
-	for key, value := range more {
-		body[key] = value
-	}
+	maps.Copy(body, more)
 	return c.Post(NamespacePath(namespace)+"/tables", body)
 }
 

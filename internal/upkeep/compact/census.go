@@ -104,8 +104,7 @@ func (c *census) allows(s *slice, named map[string][]string) bool {
 	return len(found) == len(applied)
 }
 
-// spent returns the delete files that apply to nothing once the slices have replaced their
-// inputs.
+// spent returns the delete files that apply to nothing once the slices have replaced their inputs.
 func (c *census) spent(done []*slice, named map[string][]string) (spent []*file) {
 	gone := map[string]bool{}
 	oldest, oldestOfAll := map[*partition]int64{}, int64(math.MaxInt64)

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// maxAttempts is high because an attempt costs a few small reads, and giving up a rewrite.
+	// maxAttempts is high because an attempt costs only a few small reads, while giving up wastes a rewrite.
 	maxAttempts = 40
 	// maxPause moves attempts out of step with a writer that commits at a steady pace.
 	maxPause = 50 * time.Millisecond

@@ -21,8 +21,6 @@ const (
 	commitReserve = 30 * time.Second
 	// conflictPause lets the writer that won finish its work.
 	conflictPause = time.Minute
-	// parallelReads hides the latency of small reads.
-	parallelReads = 16
 )
 
 // unfit says why something cannot be rewritten faithfully. Trying again would not help.

@@ -2,11 +2,13 @@ package compact
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"hash"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/apache/iceberg-go"
 	"github.com/google/uuid"
@@ -32,6 +34,23 @@ type shelf struct {
 }
 
 func shelfOf(m iceberg.ManifestFile) shelf { return shelf{m.PartitionSpecID(), m.ManifestContent()} }
+
+// shelve groups manifests, oldest first. Appends then leave the groups' starts as they were.
+func shelve(manifests []iceberg.ManifestFile) (shelves [][]iceberg.ManifestFile) {
+	sorted := slices.Clone(manifests)
+	slices.Reverse(sorted) // Format 1 has no sequence numbers, and writers list the newest first.
+	slices.SortStableFunc(sorted, func(a, b iceberg.ManifestFile) int { return cmp.Compare(a.MinSequenceNum(), b.MinSequenceNum()) })
+	places := map[shelf]int{}
+	for _, m := range sorted {
+		i, ok := places[shelfOf(m)]
+		if !ok {
+			i, shelves = len(shelves), append(shelves, nil)
+			places[shelfOf(m)] = i
+		}
+		shelves[i] = append(shelves[i], m)
+	}
+	return shelves
+}
 
 func manifestSize(m iceberg.ManifestFile) int64 { return m.Length() }
 

@@ -1,6 +1,7 @@
 package compact
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -37,7 +38,7 @@ func readLayout(table *metadata.Table) (*layout, error) {
 		return nil, unfit(why)
 	}
 	l := &layout{}
-	decoder := json.NewDecoder(strings.NewReader(string(table.RefsOnlyJSON())))
+	decoder := json.NewDecoder(bytes.NewReader(table.RefsOnlyJSON()))
 	decoder.UseNumber()
 	if err := decoder.Decode(l); err != nil {
 		return nil, unfitf("a schema or partition spec is not understood: %v", err)

@@ -1,13 +1,10 @@
 package compact
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/apache/iceberg-go"
-
-	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
 // swap is the snapshot that puts slices' outputs in the place of their inputs.
@@ -103,31 +100,4 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 	}
 	p.manifests = append(p.manifests, kept...)
 	return p, nil
-}
-
-// shelve groups manifests, oldest first. Appends then leave the groups' starts as they were.
-func shelve(manifests []iceberg.ManifestFile) (shelves [][]iceberg.ManifestFile) {
-	sorted := slices.Clone(manifests)
-	slices.Reverse(sorted) // Format 1 has no sequence numbers, and writers list the newest first.
-	slices.SortStableFunc(sorted, func(a, b iceberg.ManifestFile) int { return cmp.Compare(a.MinSequenceNum(), b.MinSequenceNum()) })
-	places := map[shelf]int{}
-	for _, m := range sorted {
-		i, ok := places[shelfOf(m)]
-		if !ok {
-			i, shelves = len(shelves), append(shelves, nil)
-			places[shelfOf(m)] = i
-		}
-		shelves[i] = append(shelves[i], m)
-	}
-	return shelves
-}
-
-// manifestTarget falls back on the default for a value that Java would not take either.
-func manifestTarget(l *layout) int64 {
-	const most = 64 << 20 // A manifest is written in memory.
-	target, err := rules.Number(l.Properties, "commit.manifest.target-size-bytes", icebergManifestBytes, 1, 1<<63-1)
-	if err != nil {
-		return icebergManifestBytes
-	}
-	return min(target, most)
 }

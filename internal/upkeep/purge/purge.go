@@ -20,9 +20,6 @@ import (
 	"github.com/serac-catalog/serac/internal/upkeep/reach"
 )
 
-// Name is the job's, in runs and events.
-const Name = "purge"
-
 const (
 	// closingTime is kept free before the deadline, for deletes to return and the run to be recorded.
 	closingTime = 30 * time.Second
@@ -78,7 +75,7 @@ func (r *run) purgeAndRecord(ctx context.Context, remove func(objects.Location) 
 	})
 	switch {
 	case err == nil:
-		return r.End(ctx, journal.Run{Job: Name, StartedMS: r.started.UnixMilli(), Skipped: r.result.Skipped})
+		return r.End(ctx, journal.Run{Job: upkeep.PurgeJob, StartedMS: r.started.UnixMilli(), Skipped: r.result.Skipped})
 	case errors.Is(err, errOutOfTime) && (!resumed || removed.Load()): // or else the next run would get no further
 		r.result.More = true
 		return nil

@@ -26,11 +26,11 @@ func FunctionPath(namespace, name string) string {
 // PutFunction asks for a function to be created or replaced.
 func (c *Client) PutFunction(namespace, name string, metadata any) Reply {
 	c.T.Helper()
-	return c.Do(http.MethodPut, "/management/v1/default/"+FunctionPath(namespace, name), metadata)
+	return c.Do(http.MethodPut, Management+FunctionPath(namespace, name), metadata)
 }
 
 // DropFunction asks for a function to be removed.
 func (c *Client) DropFunction(namespace, name string) Reply {
 	c.T.Helper()
-	return c.Delete("/management/v1/default/" + FunctionPath(namespace, name))
+	return c.Delete(Management + FunctionPath(namespace, name))
 }

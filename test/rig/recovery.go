@@ -24,3 +24,11 @@ func (c *Client) Undrop(entityID string, more Object) Reply {
 	maps.Copy(body, more)
 	return c.Post(Management+"undrops", body)
 }
+
+// RollBack asks for a table's state at a version. more adds to the request.
+func (c *Client) RollBack(namespace, name string, version int64, more Object) Reply {
+	c.T.Helper()
+	body := Object{"to-version": version}
+	maps.Copy(body, more)
+	return c.Post(Management+TablePath(namespace, name)+"/rollback", body)
+}
