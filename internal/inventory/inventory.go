@@ -9,11 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/serac-catalog/serac/internal/manifest"
 	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 // parallelism hides S3's latency, and keeps the manifests that are open at once within a function's memory.
@@ -153,7 +152,7 @@ func (w *walk) listedLength(path string) int64 {
 // open reads files, and queues the ones that they name.
 func (w *walk) open(ctx context.Context, numbers []int32, decode func([]byte) ([]string, error), queue *[]int32) error {
 	own := w.own(numbers)
-	return inParallel(ctx, inOrder(own), func(ctx context.Context, at objects.Location) error {
+	return parallel.Each(ctx, parallelism, inOrder(own), func(ctx context.Context, at objects.Location) error {
 		content, err := w.files.Get(ctx, at, manifest.MaxBytes)
 		if err != nil && !errors.Is(err, objects.ErrNotFound) {
 			return err
@@ -206,18 +205,4 @@ func (w *walk) gaps(roots map[int64][]int32, statistics []int32) Gaps {
 	g.Unchecked = len(w.nodes) - g.Checked
 	slices.Sort(g.Files)
 	return g
-}
-
-func inParallel[T any](ctx context.Context, elements []T, do func(context.Context, T) error) error {
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(parallelism)
-	for _, element := range elements {
-		if inner.Err() == nil {
-			group.Go(func() error { return do(inner, element) })
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 // listingWorth is the number of files from which listing their folder, a thousand to a
@@ -22,7 +23,7 @@ func (w *walk) lookFor(ctx context.Context, numbers []int32) error {
 		}
 	}
 	// A listing passes over links, so only this says that a file is missing.
-	return inParallel(ctx, inOrder(unseen), func(ctx context.Context, at objects.Location) error {
+	return parallel.Each(ctx, parallelism, inOrder(unseen), func(ctx context.Context, at objects.Location) error {
 		exists, err := w.files.Exists(ctx, at)
 		if err == nil && !exists {
 			for _, f := range unseen[at] {

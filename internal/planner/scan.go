@@ -54,11 +54,11 @@ func newScan(of *catalog.Scan, request catalog.ScanRequest) (*scan, error) {
 		}
 	}
 	caseSensitive := request.CaseSensitive == nil || *request.CaseSensitive
-	in, then := newColumns(parsed.CurrentSchema(), caseSensitive), newColumns(written, caseSensitive)
+	in, atSnapshot := newColumns(parsed.CurrentSchema(), caseSensitive), newColumns(written, caseSensitive)
 	if request.UseSnapshotSchema && (s.incremental || request.SnapshotID != nil) {
-		in = then
+		in = atSnapshot
 	}
-	if err := checkSelection(request.Select, in, then); err != nil {
+	if err := checkSelection(request.Select, in, atSnapshot); err != nil {
 		return nil, err
 	}
 	for _, name := range request.StatsFields {
@@ -81,13 +81,13 @@ func newScan(of *catalog.Scan, request catalog.ScanRequest) (*scan, error) {
 
 // checkSelection is all that a projection does to a plan, whose tasks are whole files. PyIceberg
 // selects from the snapshot's schema without saying so.
-func checkSelection(names []string, in, then columns) error {
+func checkSelection(names []string, in, atSnapshot columns) error {
 	for _, name := range names {
 		_, err := in.find("select", name)
 		if err == nil || name == "*" || strings.HasPrefix(name, "_") { // a metadata column
 			continue
 		}
-		if _, missing := then.find("select", name); missing != nil {
+		if _, missing := atSnapshot.find("select", name); missing != nil {
 			return err
 		}
 	}

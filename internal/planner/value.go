@@ -136,7 +136,7 @@ func spell(t iceberg.Type, held any) (any, error) {
 			}
 			return id.String(), err
 		}
-		return fmt.Sprintf("%X", v), nil
+		return upperHex([]byte(v)), nil
 	case decimal128.Num:
 		if d, ok := t.(iceberg.DecimalType); ok {
 			return v.ToString(int32(d.Scale())), nil //nolint:gosec // at most 38

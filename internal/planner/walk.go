@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/apache/iceberg-go"
+
+	"github.com/serac-catalog/serac/internal/manifest"
 )
 
 // manifests are those that a scan has to read.
@@ -114,9 +115,8 @@ func (s *scan) walk(ctx context.Context, all []iceberg.ManifestFile, withStatist
 			return err
 		}
 		defer entries.Close() //nolint:errcheck // it reads from memory
-		// A manifest that is cut short between two blocks is still Avro.
-		if int64(len(content)) < m.Length() {
-			return fmt.Errorf("it has %d bytes, and its list says %d", len(content), m.Length())
+		if err := manifest.CheckLength(content, m.Length()); err != nil {
+			return err
 		}
 		for l := s.layouts[m.PartitionSpecID()]; ctx.Err() == nil; {
 			entry, err := entries.ReadEntry()

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// WorkTime is how long a worker has for a plan. Java's client waits no longer.
-	WorkTime = 5 * time.Minute
+	// workTime is how long a worker has for a plan. Java's client waits no longer.
+	workTime = 5 * time.Minute
 	// farewellTime is for storing a failure.
 	farewellTime = 10 * time.Second
 	// workers bounds the memory of one process. Further plans wait, and keep their leases.
@@ -30,7 +30,7 @@ func (p *Planner) Work(ctx context.Context, ref catalog.PlanRef) error {
 	if err != nil {
 		return unlessGone(err)
 	}
-	timed, cancel := context.WithTimeout(ctx, WorkTime)
+	timed, cancel := context.WithTimeout(ctx, workTime)
 	defer cancel()
 	working, stop := context.WithCancelCause(timed)
 	var heart sync.WaitGroup

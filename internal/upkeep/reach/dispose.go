@@ -9,6 +9,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/manifest"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 const (
@@ -120,7 +121,7 @@ func (d *disposal) unneeded(paths []string) (files []objects.Location) {
 func (d *disposal) openAll(ctx context.Context, files []objects.Location, decode decoder) (all []opened, _ error) {
 	for some := range slices.Chunk(files, readers) {
 		var named sync.Map
-		err := inParallel(ctx, readers, some, func(ctx context.Context, at objects.Location) error {
+		err := parallel.Each(ctx, readers, some, func(ctx context.Context, at objects.Location) error {
 			paths, err := d.open(ctx, at, decode)
 			if err == nil {
 				named.Store(at, paths)
@@ -154,5 +155,5 @@ func (d *disposal) removeAll(ctx context.Context, files []objects.Location, coun
 
 // Remove calls remove for each file, several at a time, until the first error.
 func Remove(ctx context.Context, files []objects.Location, remove func(objects.Location) error) error {
-	return inParallel(ctx, removers, files, func(_ context.Context, at objects.Location) error { return remove(at) })
+	return parallel.Each(ctx, removers, files, func(_ context.Context, at objects.Location) error { return remove(at) })
 }

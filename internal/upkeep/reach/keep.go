@@ -13,6 +13,7 @@ import (
 	"github.com/serac-catalog/serac/internal/manifest"
 	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 // KeepTable marks all that a table needs: its metadata file, those in its log, and what its
@@ -77,7 +78,7 @@ func (w *Walk) keep(ctx context.Context, roots Roots, remains bool) error {
 	// Only a walk that forgives nothing vouches for a file, so that a later one reads the others again.
 	follow := func(stage string, files []objects.Location, decode decoder, found func([]string) error) error {
 		var done atomic.Int64
-		return inParallel(ctx, readers, files, func(ctx context.Context, at objects.Location) error {
+		return parallel.Each(ctx, readers, files, func(ctx context.Context, at objects.Location) error {
 			paths, err := w.open(ctx, at, decode)
 			if err != nil && (!remains || !errors.Is(err, objects.ErrNotFound)) {
 				return err

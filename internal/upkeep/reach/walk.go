@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/serac-catalog/serac/internal/manifest"
 	"github.com/serac-catalog/serac/internal/objects"
 )
@@ -24,7 +22,7 @@ const (
 // bounds, as opposed to storage that failed. Trying again does not help.
 var ErrUnreadable = errors.New("cannot tell which files the table needs")
 
-// Walk gathers the files that one table needs, with Keep, and then deletes others, with
+// Walk gathers the files that one table needs, with KeepTable, and then deletes others, with
 // Dispose. After an error it is incomplete, and must not be used again.
 type Walk struct {
 	files     objects.Store
@@ -87,24 +85,4 @@ func (w *Walk) open(ctx context.Context, at objects.Location, decode decoder) ([
 		return nil, fmt.Errorf("%w: %s: %w", ErrUnreadable, at, err)
 	}
 	return paths, nil
-}
-
-// inParallel stops at the first error.
-func inParallel[T any](ctx context.Context, limit int, elements []T, do func(context.Context, T) error) error {
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(limit)
-	for _, element := range elements {
-		if inner.Err() == nil {
-			group.Go(func() error {
-				if err := inner.Err(); err != nil {
-					return err
-				}
-				return do(inner, element)
-			})
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }

@@ -1,0 +1,29 @@
+// Package parallel works through a list several elements at a time, to hide the latency of storage.
+package parallel
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Each calls do for the elements, up to limit at once, and starts no more after the first error.
+// It returns nil only if every call did.
+func Each[T any](ctx context.Context, limit int, elements []T, do func(context.Context, T) error) error {
+	group, inner := errgroup.WithContext(ctx)
+	group.SetLimit(limit)
+	for _, element := range elements {
+		if inner.Err() == nil {
+			group.Go(func() error {
+				if err := inner.Err(); err != nil {
+					return err
+				}
+				return do(inner, element)
+			})
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
