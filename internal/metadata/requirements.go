@@ -1,6 +1,9 @@
 package metadata
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A requirement is a condition on the base of a commit. The messages are Java's, which its test suites match.
 type requirement struct {
@@ -47,6 +50,21 @@ func (c *Commit) readRequirement(kind string, v value) requirement {
 		v.fail("Unknown table requirement: %s", excerpt(kind))
 	}
 	return r
+}
+
+// RequiringRetentions returns the commit with a requirement that the protocol lacks: no ref of seen has
+// been given other rules for expiry. It is for the catalog's own commits, which repeat or act on those rules.
+func (c *Commit) RequiringRetentions(seen *Table) *Commit {
+	stricter := *c
+	stricter.requirements = append(slices.Clip(c.requirements), requirement{kind: "retentions", check: func(t *Table) error {
+		for _, was := range seen.refs {
+			if now := t.ref(was.name); now != nil && (now.kind != was.kind || now.retention != was.retention) {
+				return conflict("Requirement failed: the retention of %s %s has changed", was.kind, excerpt(was.name))
+			}
+		}
+		return nil
+	}})
+	return &stricter
 }
 
 func (h *header) requireUUID(what, want string) error {

@@ -60,7 +60,7 @@ func (d *draft) land(ctx context.Context, u *catalog.Upkeep, version int, now fu
 		if err != nil {
 			return false, err
 		}
-		if _, _, err = u.Commit(ctx, commit); catalog.ReasonOf(err) != catalog.CommitFailed {
+		if _, _, err = u.Commit(ctx, commit.RequiringRetentions(h.table)); catalog.ReasonOf(err) != catalog.CommitFailed {
 			return err == nil, err
 		}
 		if attempt > 1 {

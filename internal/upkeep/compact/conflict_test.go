@@ -142,6 +142,23 @@ func TestLosingToAStreamRewritesOnlyTheManifestList(t *testing.T) {
 	}
 }
 
+func TestARacingChangeToMainsRetentionIsKept(t *testing.T) {
+	for _, job := range bothJobs {
+		l := newLake(t, nil)
+		l.add("a", 1)
+		l.add("a", 2)
+		l.runWith(job, l.Options(), rig.WithWrites(func(send func() error) error {
+			l.Update(rig.Object{
+				"action": "set-snapshot-ref", "ref-name": "main", "type": "branch",
+				"snapshot-id": l.State.CurrentSnapshot().SnapshotID, "min-snapshots-to-keep": 7,
+			})
+			return send()
+		}))
+		equal(t, "replace", l.Load().CurrentSnapshot().Summary.Operation)
+		equal(t, new(7), l.State.Metadata().Ref().MinSnapshotsToKeep)
+	}
+}
+
 func TestMergedManifestsKeepTheirEntries(t *testing.T) {
 	type kept struct {
 		Path                             string

@@ -22,7 +22,7 @@ import (
 
 const (
 	name = "expire"
-	// maxPlans bounds how often a run starts over because a ref has moved onto an old snapshot.
+	// maxPlans bounds how often a run starts over because a ref has moved onto an old snapshot, or has a new retention.
 	maxPlans = 3
 	// idlePause keeps a stream that has ended from waking the job once for each of its snapshots.
 	idlePause = time.Hour
@@ -116,7 +116,7 @@ func (r *run) expire(ctx context.Context) (err error) {
 		r.preview = after
 	} else {
 		r.Progress("expiring snapshots", 0, len(before.Snapshots())-len(after.Snapshots()))
-		before, after, err = r.table.Commit(ctx, commit)
+		before, after, err = r.table.Commit(ctx, commit.RequiringRetentions(before))
 	}
 	// The outcome takes the intent's place: the commit may have met a state with more to lose, or less.
 	if r.backlog.Intended = earlier; err != nil {

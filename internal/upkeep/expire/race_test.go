@@ -50,6 +50,20 @@ func TestATagThatComesFirstKeepsItsSnapshot(t *testing.T) {
 	table.Holds(append(live, "a", "m1", "stats1", "metadata/snap-1.avro")...)
 }
 
+func TestARetentionThatIsRaisedFirstIsHeeded(t *testing.T) {
+	set := func(name, kind string, snapshot int, setting string, value int) rig.Object {
+		return rig.Object{"action": "set-snapshot-ref", "ref-name": name, "type": kind, "snapshot-id": snapshot, setting: value}
+	}
+	table := rewritten(t, local(t))
+	table.Update(set("audit", "tag", 1, "max-ref-age-ms", 1))
+	racing(table, func() { table.Update(set("audit", "tag", 1, "max-ref-age-ms", 1<<30)) })
+	hasSnapshots(table, 1, 3)
+
+	table = rewritten(t, local(t))
+	racing(table, func() { table.Update(set("main", "branch", 3, "min-snapshots-to-keep", 2)) })
+	hasSnapshots(table, 2, 3)
+}
+
 func TestSnapshotsThatARollbackTakesFirstKeepTheirFiles(t *testing.T) {
 	for _, killed := range []bool{false, true} {
 		table := rewritten(t, local(t))

@@ -35,8 +35,8 @@ func earliest(a, b time.Time) time.Time {
 	return a
 }
 
-// removal requires nothing of the refs that stay, so it lands beside any writer. The catalog
-// refuses it if a ref has come to name one of its snapshots.
+// removal does not require the refs that stay to be where they were, so it lands beside any writer.
+// The catalog refuses it if a ref has come to name one of its snapshots.
 func removal(p rules.Expiry, table *metadata.Table) (*metadata.Commit, error) {
 	var failed error
 	encode := func(object map[string]any) jsontext.Value {
