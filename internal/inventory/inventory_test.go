@@ -1,7 +1,6 @@
 package inventory_test
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/serac-catalog/serac/internal/inventory"
@@ -17,8 +16,7 @@ func TestAManifestThatWasCutBetweenBlocksIsAGap(t *testing.T) {
 	table.Write(t, table.Full("metadata/snap-1.avro"), rig.MeasuredList(t, table.Full("m"), len(whole)))
 	state, err := metadata.ParseTable(table.Read(t, table.Load().MetadataLocation))
 	rig.Must(t, err)
-	marker := whole[len(whole)-16:] // It ends the header and each block.
-	for want, content := range map[string][]byte{"": whole, table.Full("m"): whole[:bytes.Index(whole, marker)+len(marker)]} {
+	for want, content := range map[string][]byte{"": whole, table.Full("m"): rig.WithoutBlocks(whole)} {
 		table.Write(t, table.Full("m"), content)
 		gaps, err := inventory.Missing(t.Context(), table.Objects, state, inventory.Options{})
 		if rig.Must(t, err); gaps.Snapshots[1] != want {

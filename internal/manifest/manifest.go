@@ -20,17 +20,26 @@ const MaxBytes = 128 << 20
 // deleted is the status of an entry that only records a file's removal.
 const deleted = 2
 
-// Named is a manifest as its list describes it.
+// Named is as much of a list's entry as it takes to follow it, and to notice damage.
 type Named struct {
 	Path string `avro:"manifest_path"`
 	// Length is 0 if the list does not say.
 	Length int64 `avro:"manifest_length"`
+	// The counts are nil if the list does not say. Java called them by the old names until 1.4.
+	Added       *int64 `avro:"added_files_count"`
+	Existing    *int64 `avro:"existing_files_count"`
+	OldAdded    *int64 `avro:"added_data_files_count"`
+	OldExisting *int64 `avro:"existing_data_files_count"`
 }
 
-// Names returns the entries of a manifest list.
+// Names returns the entries of a manifest list. Unlike ReadList, which is for a list that is
+// to be written again, it passes over fields that it does not know.
 func Names(list []byte) (all []Named, err error) {
+	const optional = `"type":["null","long"],"default":null`
 	const schema = `{"type":"record","name":"manifest_file","fields":[{"name":"manifest_path","type":"string"},
-		{"name":"manifest_length","type":"long","default":0}]}`
+		{"name":"manifest_length","type":"long","default":0},
+		{"name":"added_files_count",` + optional + `},{"name":"existing_files_count",` + optional + `},
+		{"name":"added_data_files_count",` + optional + `},{"name":"existing_data_files_count",` + optional + `}]}`
 	err = each(list, schema, func(m Named) { all = append(all, m) })
 	return all, err
 }
@@ -42,15 +51,6 @@ func Manifests(list []byte) (paths []string, err error) {
 		paths = append(paths, m.Path)
 	}
 	return paths, err
-}
-
-// CheckLength refuses a manifest that is shorter than its list says. Avro has no end
-// mark, so one that was cut between two blocks reads well, with fewer files.
-func CheckLength(manifest []byte, listed int64) error {
-	if int64(len(manifest)) < listed {
-		return fmt.Errorf("damaged manifest file: it has %d bytes, and its list says %d", len(manifest), listed)
-	}
-	return nil
 }
 
 // Files returns the data and delete files that are live in a manifest.

@@ -10,8 +10,10 @@ import (
 	"github.com/serac-catalog/serac/test/rig"
 )
 
+const javasList = "snap-1249442174133317666-1-3d76bd5d-21ad-4512-9c62-35ddd82eceed.avro"
+
 func TestJavasFilesLeadFromTheListToTheData(t *testing.T) {
-	next := "snap-1249442174133317666-1-3d76bd5d-21ad-4512-9c62-35ddd82eceed.avro"
+	next := javasList
 	for _, read := range []func([]byte) ([]string, error){manifest.Manifests, manifest.Files} {
 		content, err := os.ReadFile(outside.Path(t, "uniform/metadata/"+next))
 		rig.Must(t, err)

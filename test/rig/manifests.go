@@ -47,6 +47,12 @@ func MeasuredList(t testing.TB, manifest string, length int) []byte {
 		[]string{manifest}, func(path string) any { return map[string]any{"manifest_path": path, "manifest_length": int64(length)} })
 }
 
+// WithoutBlocks returns an Avro file as if it had been cut after its header.
+func WithoutBlocks(whole []byte) []byte {
+	marker := whole[len(whole)-16:] // It ends the header and each block.
+	return whole[:bytes.Index(whole, marker)+len(marker)]
+}
+
 // Manifest returns a manifest that adds files.
 func Manifest(t testing.TB, files ...string) []byte {
 	t.Helper()

@@ -3,12 +3,14 @@ package compact
 import (
 	"bytes"
 	"context"
+	"errors"
 
 	"github.com/apache/iceberg-go"
 
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/manifest"
 	"github.com/serac-catalog/serac/internal/metadata"
+	"github.com/serac-catalog/serac/internal/objects"
 )
 
 // head is the newest snapshot of the main branch.
@@ -47,5 +49,29 @@ func readHead(ctx context.Context, u *catalog.Upkeep) (*head, error) {
 			return nil, unfitf("the manifest list %q does not count its files and rows", list)
 		}
 	}
-	return h, nil
+	return h, h.checkWhole(ctx, u.Files(), content)
+}
+
+// checkWhole refuses a list that seems to have been cut, since a snapshot on top would make the loss
+// the table's own. It reads the parent's list only to see whether the totals were wrong already.
+func (h *head) checkWhole(ctx context.Context, files objects.Store, list []byte) error {
+	var totals manifest.Totals
+	compare := func(s metadata.Snapshot, list []byte) {
+		if names, err := manifest.Names(list); err == nil {
+			totals.Compare(s.ManifestList(), names, s.Summary())
+		}
+	}
+	if compare(h.snapshot, list); totals.Err() != nil && h.snapshot.Parent != nil {
+		if parent, found := h.table.Snapshot(*h.snapshot.Parent); found {
+			earlier, err := readFile(ctx, files, parent.ManifestList(), manifest.MaxBytes)
+			if _, lasting := errors.AsType[unfit](err); err != nil && !lasting {
+				return err
+			}
+			compare(parent, earlier)
+		}
+	}
+	if err := totals.Err(); err != nil {
+		return unfit(err.Error())
+	}
+	return nil
 }

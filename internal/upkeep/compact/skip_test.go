@@ -1,10 +1,13 @@
 package compact_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
 
+	"github.com/serac-catalog/serac/internal/manifest"
 	"github.com/serac-catalog/serac/internal/upkeep/compact"
 	"github.com/serac-catalog/serac/test/rig"
 )
@@ -99,4 +102,35 @@ func TestFileThatCannotBeRewrittenStaysWhileTheRestIsMerged(t *testing.T) {
 			equal(t, nil, files.Created())
 		})
 	}
+}
+
+// A snapshot on top of such a list would make the loss the table's own.
+func TestAListThatWasCutBetweenBlocksIsNotBuiltOn(t *testing.T) {
+	const kept = 60
+	l := newLake(t, nil)
+	first := l.Write(`{"id":1,"zone":"a"}`)[0]
+	var snapshots [][]iceberg.DataFile
+	for n := range kept + 2 {
+		path := fmt.Sprintf("%s/data/%d.parquet", l.State.Location(), n)
+		snapshots = append(snapshots, []iceberg.DataFile{l.describe(iceberg.EntryContentData, first, path, iceberg.ParquetFile, 1, 9).Build()})
+	}
+	l.Commit(snapshots...)
+	shorten := func(s *table.Snapshot, to int) {
+		list, err := manifest.ReadList(l.Read(t, s.ManifestList))
+		rig.Must(t, err)
+		list.Manifests = list.Manifests[:to]
+		content, err := list.Encode(manifest.Owner{ID: s.SnapshotID})
+		rig.Must(t, err)
+		l.Site.Write(t, s.ManifestList, content)
+	}
+	head := l.State.CurrentSnapshot()
+	shorten(head, kept+1)
+	for _, job := range bothJobs {
+		result := l.run(job)
+		says(t, result.Skipped, "seems to have been cut short")
+		equal(t, nil, result.Counts)
+	}
+	// With a parent that is short too, it is the totals that are wrong.
+	shorten(l.State.SnapshotByID(*head.ParentSnapshotID), kept)
+	equal(t, counts{"removed-manifests": kept + 1, "added-manifests": 1}, l.run(compact.Manifests{}).Counts)
 }

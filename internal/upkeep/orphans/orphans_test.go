@@ -1,7 +1,6 @@
 package orphans_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -146,14 +145,35 @@ func TestAManifestThatWasCutBetweenBlocksCostsNoFile(t *testing.T) {
 		table.Snapshot(3, table.Manifest("m3", "data/a"))
 		whole := table.Read(t, table.Full("m3"))
 		table.Write(t, table.Full("metadata/snap-3.avro"), rig.MeasuredList(t, table.Full("m3"), len(whole)))
-		marker := whole[len(whole)-16:] // It ends the header and each block.
-		table.Write(t, table.Full("m3"), whole[:bytes.Index(whole, marker)+len(marker)])
+		table.Write(t, table.Full("m3"), rig.WithoutBlocks(whole))
 		files := table.Files()
 		table.Advance(6 * day)
 		if _, err := table.Try(job, table.Options()); !errors.Is(err, reach.ErrUnreadable) {
 			t.Errorf("%s: %v", job.Name(), err)
 		}
 		table.Holds(files...)
+	}
+}
+
+func TestAManifestListThatWasCutBetweenBlocksCostsNoFile(t *testing.T) {
+	for _, job := range []upkeep.Job{job, expire.Job{}} {
+		table := littered(t, local(t), map[string]string{"serac.maintenance.expire.grace-ms": "0"})
+		commit := table.Prepare(3, "m1", table.Manifest("m3", "data/c"))
+		commit["updates"].([]rig.Object)[0]["snapshot"].(rig.Object)["summary"] = rig.Object{"operation": "append", "total-data-files": "2"}
+		table.Client.Post(killpoints.Path, commit).Is(200)
+		list := table.Full("metadata/snap-3.avro")
+		whole := table.Read(t, list)
+		table.Write(t, list, rig.WithoutBlocks(whole))
+		files := table.Files()
+		table.Advance(6 * day)
+		if _, err := table.Try(job, table.Options()); !errors.Is(err, reach.ErrUnreadable) || !strings.Contains(err.Error(), "snap-3.avro") {
+			t.Errorf("%s: %v", job.Name(), err)
+		}
+		table.Holds(files...)
+		table.Write(t, list, whole)
+		if table.Run(job); len(table.Files()) == len(files) {
+			t.Errorf("%s deleted nothing once the list was whole again", job.Name())
+		}
 	}
 }
 

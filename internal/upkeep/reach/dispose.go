@@ -61,7 +61,9 @@ type opened struct {
 }
 
 func (d *disposal) run(ctx context.Context, roots Roots) error {
-	lists, err := d.openAll(ctx, d.unneeded(roots.Lists), manifest.Manifests)
+	lists, err := d.openAll(ctx, d.unneeded(roots.Lists), func(_ objects.Location, list []byte) ([]string, error) {
+		return manifest.Manifests(list)
+	})
 	if err != nil {
 		return err
 	}
@@ -82,7 +84,7 @@ func (d *disposal) run(ctx context.Context, roots Roots) error {
 }
 
 func (d *disposal) removeManifests(ctx context.Context, files []objects.Location) error {
-	manifests, err := d.openAll(ctx, files, manifest.Files)
+	manifests, err := d.openAll(ctx, files, filesOf)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/serac-catalog/serac/internal/manifest"
 	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/parallel"
@@ -21,6 +20,11 @@ import (
 func (w *Walk) KeepTable(ctx context.Context, table *metadata.Table, metadataLocation string) error {
 	w.mark(metadataLocation)
 	w.mark(table.MetadataLog()...)
+	for _, s := range table.Snapshots() {
+		if at, own := w.own(s.ManifestList()); own && !w.followed.has(at) {
+			w.snapshots.Store(at, s)
+		}
+	}
 	return w.keep(ctx, RootsOf(table), false)
 }
 
@@ -93,8 +97,8 @@ func (w *Walk) keep(ctx context.Context, roots Roots, remains bool) error {
 	if err := errors.Join(enqueue(&lists, roots.Lists), enqueue(&manifests, roots.Manifests)); err != nil {
 		return err
 	}
-	if err := follow("reading manifest lists", lists, w.measure, func(paths []string) error { return enqueue(&manifests, paths) }); err != nil {
+	if err := follow("reading manifest lists", lists, w.manifestsOf, func(paths []string) error { return enqueue(&manifests, paths) }); err != nil {
 		return err
 	}
-	return follow("reading manifests", manifests, manifest.Files, func(paths []string) error { w.mark(paths...); return nil })
+	return follow("reading manifests", manifests, filesOf, func(paths []string) error { w.mark(paths...); return nil })
 }

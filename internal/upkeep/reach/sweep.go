@@ -3,6 +3,7 @@ package reach
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -32,6 +33,9 @@ func (w *Walk) Sweep(ctx context.Context, table *catalog.Upkeep, dryRun bool, do
 	sweep := func(leased context.Context, remove func(objects.Location) error) error {
 		if err := w.KeepTable(leased, table.Table, table.Pointer.MetadataLocation); err != nil {
 			return err
+		}
+		if err := w.totals.Err(); err != nil {
+			return fmt.Errorf("%w: %w", ErrUnreadable, err)
 		}
 		left := catalog.SweepTime
 		if deadline, ok := leased.Deadline(); ok {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/serac-catalog/serac/internal/manifest"
+	"github.com/serac-catalog/serac/internal/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
@@ -33,7 +34,10 @@ type Walk struct {
 	needed, followed set
 	// lengths holds an int64 for each manifest of a list that was followed.
 	lengths sync.Map
-	large   sync.Mutex
+	// snapshots holds a metadata.Snapshot for each live list that totals has yet to compare with it.
+	snapshots sync.Map
+	totals    manifest.Totals
+	large     sync.Mutex
 }
 
 // New returns a walk that needs nothing yet. progress may be nil.
@@ -50,11 +54,17 @@ func (w *Walk) own(path string) (objects.Location, bool) {
 	return at, err == nil && slices.ContainsFunc(w.locations, func(l objects.Location) bool { return l.Contains(at) })
 }
 
-type decoder func([]byte) ([]string, error)
+// A decoder returns the paths that a file names.
+type decoder func(at objects.Location, content []byte) ([]string, error)
 
-// measure decodes a manifest list, and notes the lengths that open then insists on.
-func (w *Walk) measure(list []byte) (paths []string, _ error) {
+func filesOf(_ objects.Location, content []byte) ([]string, error) { return manifest.Files(content) }
+
+// manifestsOf decodes a manifest list, and notes what shows whether it and its manifests are whole.
+func (w *Walk) manifestsOf(at objects.Location, list []byte) (paths []string, _ error) {
 	all, err := manifest.Names(list)
+	if s, live := w.snapshots.LoadAndDelete(at); live && err == nil {
+		w.totals.Compare(at.String(), all, s.(metadata.Snapshot).Summary())
+	}
 	for _, m := range all {
 		if at, own := w.own(m.Path); own {
 			w.lengths.LoadOrStore(at, m.Length)
@@ -77,7 +87,7 @@ func (w *Walk) open(ctx context.Context, at objects.Location, decode decoder) ([
 	} else if err != nil {
 		return nil, err
 	}
-	paths, err := decode(content)
+	paths, err := decode(at, content)
 	if listed, known := w.lengths.Load(at); known && err == nil {
 		err = manifest.CheckLength(content, listed.(int64))
 	}
