@@ -51,7 +51,7 @@ func (f *IO) Open(name string) (iceio.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Opened(name, content), nil
+	return file{bytes.NewReader(content), name}, nil
 }
 
 // WriteFile writes a new file, and never replaces one.
@@ -103,9 +103,6 @@ func (w *writer) Close() error {
 	}
 	return w.err
 }
-
-// Opened returns content as an open file.
-func Opened(name string, content []byte) iceio.File { return file{bytes.NewReader(content), name} }
 
 // file is its own fs.FileInfo.
 type file struct {
