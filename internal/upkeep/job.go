@@ -13,7 +13,7 @@ import (
 
 // Job is one kind of maintenance. It is safe to run twice, and to stop at any point.
 type Job interface {
-	// Name is compact, manifests, expire, orphans or purge.
+	// Name is one of agenda.Jobs.
 	Name() string
 	// Enabled is false until the policy says otherwise. A bad value is an error that
 	// names the property.
@@ -44,4 +44,12 @@ type Result struct {
 	More bool
 	// NotBefore is when work falls due even if nothing more is committed.
 	NotBefore time.Time
+}
+
+// Earliest returns the earlier of two times, where the zero time is never.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }

@@ -84,9 +84,7 @@ func (s *Scheduler) claimFirst(ctx context.Context, broken map[agenda.Key]bool) 
 				continue
 			}
 			if at := time.UnixMilli(slot.AtMS); at.After(s.Now()) {
-				if next.IsZero() || at.Before(next) {
-					next = at
-				}
+				next = Earliest(next, at)
 				break
 			}
 			if !requested {

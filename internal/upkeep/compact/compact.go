@@ -49,9 +49,7 @@ func outcome(result upkeep.Result, options upkeep.Options, err error) (upkeep.Re
 
 // dueAt asks for another run by then.
 func dueAt(result *upkeep.Result, at time.Time) {
-	if result.NotBefore.IsZero() || at.Before(result.NotBefore) {
-		result.NotBefore = at
-	}
+	result.NotBefore = upkeep.Earliest(result.NotBefore, at)
 }
 
 // beforeCommit returns a context that ends early enough to commit what was written under it.

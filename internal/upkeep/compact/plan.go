@@ -10,6 +10,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/upkeep"
 	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
@@ -75,9 +76,7 @@ func (p *planner) plan(now time.Time) (planned []*slice, next time.Time) {
 			continue
 		}
 		if quietAt := written[part].Add(p.Quiet); p.Quiet > 0 && quietAt.After(now) && count < p.BusyFiles {
-			if next.IsZero() || quietAt.Before(next) {
-				next = quietAt
-			}
+			next = upkeep.Earliest(next, quietAt)
 			continue
 		}
 		small = p.readable(small, deletes)

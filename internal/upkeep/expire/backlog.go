@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
+	"github.com/serac-catalog/serac/internal/upkeep"
 	"github.com/serac-catalog/serac/internal/upkeep/reach"
 )
 
@@ -84,7 +85,7 @@ func (b backlog) next(grace time.Duration) (at time.Time) {
 		at = time.UnixMilli(b.Intended.AtMS + 1).Add(doubtTime)
 	}
 	for _, e := range b.Expired {
-		at = earliest(at, time.UnixMilli(e.AtMS).Add(grace))
+		at = upkeep.Earliest(at, time.UnixMilli(e.AtMS).Add(grace))
 	}
 	return at
 }

@@ -63,7 +63,7 @@ func (Job) Run(ctx context.Context, table *catalog.Upkeep, options upkeep.Option
 	case r.full:
 		r.result.Skipped = "too many expired snapshots wait for their grace period to end, so no more expire until then"
 	}
-	r.result.NotBefore = earliest(r.result.NotBefore, r.backlog.next(r.grace))
+	r.result.NotBefore = upkeep.Earliest(r.result.NotBefore, r.backlog.next(r.grace))
 	maps.DeleteFunc(r.result.Counts, func(_ string, n int64) bool { return n == 0 })
 	return reach.Conclude(r.result, err, settled, options)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/serac-catalog/serac/internal/metadata"
-	"github.com/serac-catalog/serac/internal/upkeep/reach"
 	"github.com/serac-catalog/serac/internal/upkeep/rules"
 )
 
@@ -24,15 +23,8 @@ type settings struct {
 func readSettings(policy map[string]string) (s settings, _ error) {
 	var errs [2]error
 	s.Retention, errs[0] = rules.ReadRetention(policy)
-	s.grace, errs[1] = reach.Span(policy, rules.Prefix+"expire.grace-ms", defaultGrace, 0)
+	s.grace, errs[1] = rules.Duration(policy, rules.Prefix+"expire.grace-ms", defaultGrace, 0)
 	return s, errors.Join(errs[:]...)
-}
-
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // removal does not require the refs that stay to be where they were, so it lands beside any writer.

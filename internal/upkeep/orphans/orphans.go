@@ -55,8 +55,8 @@ type run struct {
 func (Job) Run(ctx context.Context, table *catalog.Upkeep, options upkeep.Options) (upkeep.Result, error) {
 	r := &run{Options: options, table: table}
 	var errs [2]error
-	r.age, errs[0] = reach.Span(table.Policy, rules.Prefix+name+".min-age-ms", defaultAge, leastAge)
-	r.interval, errs[1] = reach.Span(table.Policy, rules.Prefix+name+".interval-ms", defaultInterval, time.Minute)
+	r.age, errs[0] = rules.Duration(table.Policy, rules.Prefix+name+".min-age-ms", defaultAge, leastAge)
+	r.interval, errs[1] = rules.Duration(table.Policy, rules.Prefix+name+".interval-ms", defaultInterval, time.Minute)
 	if err := errors.Join(errs[:]...); err != nil {
 		return upkeep.Result{}, err
 	}

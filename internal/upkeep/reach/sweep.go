@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
@@ -69,15 +68,4 @@ func Conclude(result upkeep.Result, err error, settled int64, options upkeep.Opt
 		return result, err
 	}
 	return result, nil
-}
-
-// Span reads a property that holds milliseconds. Java's "for ever", the largest long, becomes 292 years.
-func Span(policy map[string]string, name string, usual, least time.Duration) (time.Duration, error) {
-	ms, err := rules.Number(policy, name, usual.Milliseconds(), least.Milliseconds(), math.MaxInt64)
-	return Milliseconds(ms), err
-}
-
-// Milliseconds is a duration that does not overflow.
-func Milliseconds(ms int64) time.Duration {
-	return time.Duration(min(ms, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
 }

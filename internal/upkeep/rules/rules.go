@@ -9,6 +9,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Prefix starts the properties that switch jobs on and tune them.
@@ -40,4 +41,10 @@ func Number(properties map[string]string, name string, usual, least, most int64)
 		return 0, fmt.Errorf("the property %s is %.40q: use a whole number of at least %d", name, text, least)
 	}
 	return 0, fmt.Errorf("the property %s is %.40q: use a whole number from %d to %d", name, text, least, most)
+}
+
+// Duration reads a property that holds milliseconds. Java's "for ever", the largest long, becomes 292 years.
+func Duration(properties map[string]string, name string, usual, least time.Duration) (time.Duration, error) {
+	ms, err := Number(properties, name, usual.Milliseconds(), least.Milliseconds(), math.MaxInt64)
+	return time.Duration(min(ms, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond, err
 }
