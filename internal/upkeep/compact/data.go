@@ -72,7 +72,7 @@ func (r *dataRun) run(ctx context.Context) error {
 	var planned []*slice
 	planned, r.result.NotBefore = p.plan(r.options.Now())
 	if r.options.Requested && len(planned) == 0 && !r.result.NotBefore.IsZero() {
-		r.result.Skipped = "the partitions with small files were written within " + rules.Prefix + "compact.Quiet-ms"
+		r.result.Skipped = "the partitions with small files were written within " + rules.Prefix + "compact.quiet-ms"
 	}
 	done, total := 0, 0
 	for _, next := range planned {
