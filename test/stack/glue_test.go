@@ -4,9 +4,6 @@ package stack_test
 
 import (
 	"encoding/json"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +13,6 @@ import (
 
 	"github.com/serac-catalog/serac/internal/event/eventtest"
 	"github.com/serac-catalog/serac/internal/mirror"
-	"github.com/serac-catalog/serac/test/outside"
 	"github.com/serac-catalog/serac/test/program"
 	"github.com/serac-catalog/serac/test/rig"
 	"github.com/serac-catalog/serac/test/serve"
@@ -34,12 +30,9 @@ type mirrored struct {
 // python runs a step of testdata/glue.py, which must read these rows.
 func (m *mirrored) python(step string, want ...string) {
 	m.t.Helper()
-	const script = "testdata/glue.py"
-	_, err := os.Stat(script) // So that go test's cache notices a change.
-	must(m.t, err)
 	var complaints program.Output
-	cmd := exec.CommandContext(m.t.Context(), filepath.Join(outside.Repository(), ".tools", "venv", "bin", "python"), script, step)
-	cmd.Env, cmd.Stderr = program.Env(m.t, append(m.AWS.Env(), "CATALOG_URI="+m.URL, "WAREHOUSE="+m.Outputs["WarehouseLocation"])...), &complaints
+	cmd := program.Python(m.t, append(m.AWS.Env(), "CATALOG_URI="+m.URL, "WAREHOUSE="+m.Outputs["WarehouseLocation"]), "testdata/glue.py", step)
+	cmd.Stderr = &complaints
 	out, err := cmd.Output()
 	if err != nil || strings.TrimSpace(string(out)) != strings.Join(want, "\n") {
 		m.t.Fatalf("%s: %v: read\n%swant %q\n%s", step, err, out, want, complaints.String())
