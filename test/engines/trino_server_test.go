@@ -3,10 +3,8 @@
 package engines_test
 
 import (
-	"net"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +35,10 @@ type trino struct {
 // startTrino runs Trino with catalogs, which map a name to its settings.
 func startTrino(t testing.TB, catalogs map[string]string, env ...string) trino {
 	t.Helper()
-	dir, port := t.TempDir(), unusedPort(t)
+	// Trino must be told its own address before it listens.
+	ports, err := program.FreePorts(1)
+	check(t, err)
+	dir, port := t.TempDir(), ports[0]
 	node := strings.ReplaceAll(trinoNode, "PORT", port) + "plugin.dir=" + tool(t, "trino", "plugin") + "\ncatalog.config-dir=" + filepath.Join(dir, "catalog")
 	check(t, os.Mkdir(filepath.Join(dir, "catalog"), 0o700))
 	for name, settings := range catalogs {
@@ -61,13 +62,4 @@ func startTrino(t testing.TB, catalogs map[string]string, env ...string) trino {
 		}
 	}
 	return trino{startShell(t, "dbt", "trino_shell.py", "TRINO_PORT="+port), port}
-}
-
-// unusedPort serves a program that must be told its own address before it listens.
-func unusedPort(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	check(t, listener.Close())
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }

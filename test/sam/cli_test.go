@@ -30,11 +30,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 
 func tool(t *testing.T, name string) string {
 	t.Helper()
-	path := filepath.Join(outside.Repository(), ".tools", "sam", "bin", name)
-	if _, err := os.Stat(path); err != nil {
-		t.Fatalf("run `make test-sam`: %v", err)
-	}
-	return path
+	return program.Tool(t, "test-sam", "sam/bin/"+name)
 }
 
 // offline returns the settings that keep SAM CLI from sending telemetry and from
