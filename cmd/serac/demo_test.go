@@ -47,7 +47,9 @@ func TestTheDemoIsSoundAndLeavesNothingBehind(t *testing.T) {
 
 	const stream = "namespaces/weather%1Flive/tables/telemetry"
 	snapshots := func() int {
-		var loaded struct{ Metadata struct{ Snapshots []json.RawMessage } }
+		var loaded struct {
+			Metadata struct{ Snapshots []json.RawMessage }
+		}
 		c.Get(stream).Is(http.StatusOK).Into(&loaded)
 		return len(loaded.Metadata.Snapshots)
 	}
