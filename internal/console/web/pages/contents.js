@@ -40,38 +40,44 @@ export async function contents(place, signal, title, ifEmpty) {
   const inside = names.childrenOf(parent).filter((e) => !e.name);
   const few = inside.length <= SHORT ? inside : [];
   for (const namespace of few) if (!namespace.children) names.list(namespace);
+  // These change in place, since a new table would lose the focus or a click.
+  const details = new Map(few.map((e) => [e, h("span")]));
 
   const body = h("div");
   const summary = h("span", { class: "muted" });
-  const narrow = filter(place, "Filter by name", () => draw(names.childrenOf(parent)));
-  /** @type {Entry[][]} The lists that are shown, which a change replaces. */
-  let drawn = [];
-  const lists = () => [parent, ...few].map((e) => names.childrenOf(e));
-  /** @param {Entry[]} children */
-  function draw(children) {
-    drawn = lists();
+  const narrow = filter(place, "Filter by name", draw);
+  const columns = [
+    {
+      title: "Name",
+      cell: (/** @type {Entry} */ e) => h("a", { class: "named", href: href(e) }, icon(e.kind), e.label),
+    },
+    { title: "Details", cell: (/** @type {Entry} */ e) => details.get(e) ?? kindOf(e), class: "number muted" },
+  ];
+  /** @type {Entry[]} */
+  let children = [];
+
+  function draw() {
     fill(summary, census(children));
     narrow.element.hidden = children.length <= SHORT && !place.query.q;
     const rows = children.filter((e) => narrow.passes(e.label));
-    if (!rows.length) return fill(body, children.length ? state("search", "No name matches") : ifEmpty);
-    fill(
-      body,
-      dataTable(
-        [
-          { title: "Name", cell: (e) => h("a", { class: "named", href: href(e) }, icon(e.kind), e.label) },
-          { title: "Details", cell: (e) => h("span", { class: "muted" }, kindOf(e)), class: "number" },
-        ],
-        rows,
-      ),
-    );
+    if (rows.length) fill(body, dataTable(columns, rows));
+    else fill(body, children.length ? state("search", "No name matches") : ifEmpty);
   }
-  names.addEventListener(
-    "change",
-    () => {
-      queueMicrotask(() => lists().some((list, i) => list !== drawn[i]) && draw(names.childrenOf(parent)));
-    },
-    { signal },
-  );
-  draw(names.childrenOf(parent));
+
+  let due = false;
+  const update = () => {
+    due = false;
+    for (const [namespace, cell] of details) fill(cell, kindOf(namespace));
+    if (children === names.childrenOf(parent)) return;
+    children = names.childrenOf(parent);
+    draw();
+  };
+  /** Once for a whole page of events. */
+  const updateSoon = () => {
+    if (!due) queueMicrotask(update);
+    due = true;
+  };
+  names.addEventListener("change", updateSoon, { signal });
+  update();
   return card([title, summary], narrow.element, body);
 }
