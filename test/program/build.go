@@ -40,7 +40,11 @@ func build(pkg, binary string) error {
 	}
 	// Another package's tests may be running the binary, so it is replaced whole.
 	fresh := fmt.Sprintf("%s.%d", binary, os.Getpid())
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", fresh, pkg)
+	// Go spares the linking, which takes seconds, if it finds the binary up to date. If not, it
+	// makes a new file.
+	_ = os.Link(binary, fresh)
+	defer os.Remove(fresh) // A rename between two links to one file leaves both.
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", fresh, pkg)
 	cmd.Dir = outside.Repository()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
