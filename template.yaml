@@ -729,6 +729,15 @@ Resources:
                 type: aws_proxy
                 httpMethod: POST
                 uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ManageGrantsFunction.Arn}/invocations
+          /management/v1/{prefix}/names:
+            get:
+              operationId: listNames
+              security: [{sigv4: []}]
+              responses: {}
+              x-amazon-apigateway-integration:
+                type: aws_proxy
+                httpMethod: POST
+                uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ReadPointersFunction.Arn}/invocations
           /management/v1/{prefix}/namespaces/{namespace}/adoptions:
             post:
               operationId: adoptPointer
@@ -1579,6 +1588,14 @@ Resources:
                 type: aws_proxy
                 httpMethod: POST
                 uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ManageGrantsFunction.Arn}/invocations
+          /management/v1/{prefix}/names:
+            get:
+              operationId: listNames
+              responses: {}
+              x-amazon-apigateway-integration:
+                type: aws_proxy
+                httpMethod: POST
+                uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ReadPointersFunction.Arn}/invocations
           /management/v1/{prefix}/namespaces/{namespace}/adoptions:
             post:
               operationId: adoptPointer
@@ -6716,6 +6733,7 @@ Resources:
                 - !Ref AWS::NoValue
 
   # GET /management/v1/{prefix}/namespaces/{namespace}/pointers
+  # GET /management/v1/{prefix}/names
   # GET /management/v1/{prefix}/dropped
   ReadPointersFunction:
     Type: AWS::Serverless::Function

@@ -318,6 +318,22 @@ paths:
       responses:
         200: {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/UndropReport'}}}}
         default: {$ref: '#/components/responses/Error'}
+  /management/v1/{prefix}/names:
+    parameters:
+      - $ref: '#/components/parameters/prefix'
+    get:
+      operationId: listNames
+      summary: Lists every namespace, table and view that listNamespaces and listPointers show the caller. Reads no file.
+      description: >-
+        A namespace is followed by its tables and views, and then by each namespace in it. The reply is a page even
+        without a pageToken. A page can be short although more follow, and the last can be empty. A name that exists
+        throughout comes exactly once.
+      parameters:
+        - $ref: '#/components/parameters/pageToken'
+        - $ref: '#/components/parameters/pageSize'
+      responses:
+        200: {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Names'}}}}
+        default: {$ref: '#/components/responses/Error'}
   /management/v1/{prefix}/namespaces/{namespace}/pointers:
     parameters:
       - $ref: '#/components/parameters/prefix'
@@ -678,6 +694,22 @@ components:
         delta: {type: boolean, description: A Delta UniForm table. A load may serve a newer file.}
         shared: {type: boolean, description: Its locations overlap another table's.}
         source: {$ref: '#/components/schemas/Origin'}
+    Names:
+      type: object
+      additionalProperties: false
+      required: [names, next-page-token]
+      properties:
+        names:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [kind, namespace]
+            properties:
+              kind: {type: string, enum: [namespace, table, view]}
+              namespace: {type: array, items: {type: string}, description: A namespace has its own levels here.}
+              name: {type: string, description: Absent for a namespace.}
+        next-page-token: {$ref: '#/components/schemas/NextPage'}
     Pointers:
       type: object
       required: [pointers, next-page-token]

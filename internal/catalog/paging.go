@@ -92,9 +92,13 @@ func whole[T any](item T) (T, bool) { return item, true }
 func decodeToken(token string) (string, error) {
 	text, err := base64.RawURLEncoding.DecodeString(token)
 	if err != nil || (len(text) > 0 && checkName("token", string(text)) != nil) {
-		return "", refuse(Invalid, "Invalid pageToken %.40q: it did not come from this catalog", token)
+		return "", refuseToken(token)
 	}
 	return string(text), nil
+}
+
+func refuseToken(token string) error {
+	return refuse(Invalid, "Invalid pageToken %.40q: it did not come from this catalog", token)
 }
 
 func encodeToken(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }

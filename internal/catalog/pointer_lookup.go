@@ -38,8 +38,13 @@ func (c *Call) Pointers(ctx context.Context, ns Namespace, req PageRequest) (Pag
 		return Page[Pointer]{}, err
 	}
 	return list(ctx, c.Catalog, store.Query{Partition: c.pointerPartition(journal.Table, ns)}, req, func(p pointer) (Pointer, bool) {
-		return c.public(&p), p.NamespaceID == n.ID && c.describes(&p)
+		return c.public(&p), c.listsIn(n, &p)
 	})
+}
+
+// listsIn is the filter of a listing of pointers. The namespace may have been replaced since it was read.
+func (c *Call) listsIn(n *namespaceItem, p *pointer) bool {
+	return p.NamespaceID == n.ID && c.describes(p)
 }
 
 // PointerAt is Pointers for one name, and returns nil if the caller sees nothing there.

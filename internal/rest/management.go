@@ -58,6 +58,7 @@ func managementGroups() []Function {
 		}},
 		{Name: "readPointers", Endpoints: []Endpoint{
 			{"listPointers", http.MethodGet, managedNamespacePath + "/pointers", lists, listPointers},
+			{"listNames", http.MethodGet, managementPath + "/names", lists, listNames},
 			{"listDropped", http.MethodGet, managementPath + "/dropped", lists, listDropped},
 		}},
 		{Name: "importPointers", Endpoints: []Endpoint{

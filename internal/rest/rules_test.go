@@ -88,6 +88,7 @@ var rules = map[string]rule{
 	"putFunction":   {"write", "", fixed(rig.Function("x + 2"))},
 	"dropFunction":  {weakest: "manage"},
 
+	"listNames":     {weakest: "neighbour"},
 	"listPointers":  {weakest: "describe"},
 	"importPointer": {"create", "", func(s scene) any { return rig.Import("new", s.tableFile, nil) }},
 	"adoptPointer":  {"manage", "", func(s scene) any { return rig.Object{"name": "imported", "metadata-location": s.importedFile} }},

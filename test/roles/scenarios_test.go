@@ -67,6 +67,13 @@ var scenarios = map[string]func(s scene){
 		s.RollBack(s.name, "t", 1, nil).Is(409)
 		s.twice(200, func(c *rig.Client) rig.Reply { return c.RollBack(s.name, "t", 1, nil) })
 	},
+	"listNames": func(s scene) {
+		var first struct {
+			Next string `json:"next-page-token"`
+		}
+		s.Get(rig.Management + "names?pageSize=1").Is(200).Into(&first)
+		s.Get(rig.Management + "names?pageSize=1&pageToken=" + first.Next).Is(200)
+	},
 	"listDropped": func(s scene) { s.Dropped("") },
 	"undrop": func(s scene) {
 		s.Delete(s.table + "?purgeRequested=true").Is(204)
