@@ -4,10 +4,12 @@ from playwright.sync_api import Browser, Page, Playwright, expect
 
 # Without these, Chromium calls Google's hosts at each start.
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# The shell comes first, since it does not build a browser's own toolbars for each test.
+NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 
 
 def launch(playwright: Playwright) -> Browser:
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    found = next(filter(None, map(shutil.which, NAMES)), None)
     assert found, "the console's tests need chromium on PATH"
     return playwright.chromium.launch(executable_path=found, args=FLAGS)
 
