@@ -37,7 +37,7 @@ func newConnectCommand() *cobra.Command {
 				rows = append(rows, []string{engine})
 			}
 			return printerOf(cmd).show(map[string][]string{"engines": engines}, rows...)
-		case !slices.Contains(engines, args[0]):
+		case !slices.Contains(engines, strings.ToLower(args[0])):
 			return misuse("there are no settings for %q; choose one of %s", args[0], list(engines))
 		}
 		return withCatalog(cmd, args)
@@ -50,7 +50,7 @@ func runConnect(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	settings, err := connect.For(args[0], target)
+	settings, err := connect.For(strings.ToLower(args[0]), target)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func TestConnectFindsOutHowTheCatalogAuthenticates(t *testing.T) {
 			t.Errorf("got %+v, want %+v (%v)", got, want, err)
 		}
 	}
-	if got, want := serve.Connect(t, env, "java", "--uri", open.URL), "uri="+open.URL+"\n"; got != want {
+	if got, want := serve.Connect(t, env, "Java", "--uri", open.URL), "uri="+open.URL+"\n"; got != want {
 		t.Errorf("with a credential that the catalog does not need, got %q, want %q", got, want)
 	}
 

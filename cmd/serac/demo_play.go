@@ -53,7 +53,11 @@ func announceDemo(p printer, b banner, appendEvery time.Duration) error {
 	if p.json {
 		return p.show(b)
 	}
-	var appends string
+	var appends, flag string
+	// SERAC_URI sets a profile aside, unless that is for a catalog whose address the demo has taken.
+	if name, _ := profileInUse(); name != "" {
+		flag = " --profile="
+	}
 	if appendEvery > 0 {
 		appends = fmt.Sprintf("%s gets a commit every %s. ", demo.Stream, appendEvery)
 	}
@@ -64,12 +68,12 @@ Open the console:
 
 Or try, in another terminal:
   export SERAC_URI=%[1]s
-  serac ls weather
-  serac describe weather.readings
-  serac history weather.readings
-  serac connect pyiceberg
+  serac ls weather%[4]s
+  serac describe weather.readings%[4]s
+  serac history weather.readings%[4]s
+  serac connect pyiceberg%[4]s
 
 %[3]sCtrl-C ends the demo and deletes all of it.
-`, b.URI, b.Console, appends)
+`, b.URI, b.Console, appends, flag)
 	return err
 }

@@ -51,6 +51,12 @@ func TestATableIsDescribedAndItsHistoryRead(t *testing.T) {
 	admin.ends(exitUsage, "diff sales.orders latest", "invalid version")
 	admin.ends(exitUsage, "history sales.orders --limit -1", "invalid --limit")
 	admin.ends(exitRefused, "history sales.absent", "does not exist")
+	admin.ends(exitRefused, "describe sales.absent", "the namespace, table, view or function sales.absent does not exist")
+	admin.ends(exitRefused, "ls sales.orders", "there is a table of that name")
+	c.CreateNamespace("sales", "eu").Is(200)
+	for _, command := range []string{"history sales.eu", "diff sales.eu", "rename sales.eu europe"} {
+		admin.ends(exitRefused, command, "there is a namespace of that name")
+	}
 }
 
 func TestEveryKindIsListedAndToldApart(t *testing.T) {

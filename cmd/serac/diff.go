@@ -38,7 +38,7 @@ func newDiffCommand() *cobra.Command {
 		}
 		var report diff.Report
 		if err := s.Do(ctx, http.MethodGet, "/management"+client.TablePath(table.Namespace, table.Table)+"/diff", query, nil, &report); err != nil {
-			return err
+			return s.otherKind(ctx, table, []string{"table"}, err)
 		}
 		var lines prose
 		lines.say("%s, from version %d to %d:", args[0], report.From, report.To)

@@ -50,7 +50,7 @@ func newHistoryCommand() *cobra.Command {
 				fmt.Fprintln(cmd.ErrOrStderr(), "There are earlier versions; --limit 0 shows all.")
 			}
 		case err != nil:
-			return err
+			return s.otherKind(ctx, table, []string{"table"}, err)
 		case oldest != 1 && !s.json:
 			fmt.Fprintln(cmd.ErrOrStderr(), "The journal keeps nothing earlier.")
 		}

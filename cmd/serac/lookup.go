@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -84,7 +85,7 @@ func (s *session) lookUp(ctx context.Context, args []string, kinds ...string) (e
 	case err != nil:
 		return entity{}, err
 	case len(found) == 0:
-		return entity{}, refusal("the %s %s %w", strings.Join(kinds, " or "), name, errAbsent)
+		return entity{}, s.otherKind(ctx, o, kinds, refusal("the %s %s %w", alternatives(kinds), name, errAbsent))
 	case len(found) > 1:
 		choices := make([]string, len(found))
 		for i, e := range found {
@@ -93,6 +94,18 @@ func (s *session) lookUp(ctx context.Context, args []string, kinds ...string) (e
 		return entity{}, misuse("%d things have that name; say which: %s", len(found), strings.Join(choices, ", or "))
 	}
 	return found[0], nil
+}
+
+// otherKind adds to the error of a name that was not found among some kinds what it is instead, if anything.
+func (s *session) otherKind(ctx context.Context, o object, tried []string, err error) error {
+	if len(o.levels()) == 0 || !isAbsence(err) && !errors.Is(err, errAbsent) {
+		return err
+	}
+	others := slices.DeleteFunc(slices.Clone(anyKind), func(kind string) bool { return slices.Contains(tried, kind) })
+	if found, _ := s.named(ctx, o.levels(), others); len(found) > 0 {
+		return fmt.Errorf("%w; there is a %s of that name", err, found[0].Kind)
+	}
+	return err
 }
 
 // levels are those of the namespace, followed by the name of what is in it, if anything.

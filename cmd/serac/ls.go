@@ -36,7 +36,7 @@ func newLsCommand() *cobra.Command {
 		if err = l.list(ctx, top.Namespace); err == nil && l.shown == 0 && !s.json {
 			fmt.Fprintf(cmd.ErrOrStderr(), "The %s holds nothing that you may see.\n", printable(top.in(s.Prefix())))
 		}
-		return err
+		return s.otherKind(ctx, top, []string{"namespace"}, err)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
@@ -30,7 +31,7 @@ func (p printer) show(value any, rows ...[]string) error {
 	if p.json {
 		line, err := json.Marshal(value, json.Deterministic(true))
 		if err == nil {
-			_, err = p.out.Write(append(line, '\n'))
+			_, err = fmt.Fprintln(p.out, printableJSON(line))
 		}
 		return err
 	}
@@ -66,12 +67,35 @@ func printable(text string) string {
 	return text
 }
 
+// printableJSON escapes what JSON allows in a string, but could steer a terminal. The value stays the same.
+func printableJSON(line []byte) string {
+	var text strings.Builder
+	for _, r := range string(line) {
+		if r < unicode.MaxASCII || unicode.IsPrint(r) {
+			text.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&text, `\u%04x`, unit)
+		}
+	}
+	return text.String()
+}
+
 // list is one cell that holds several values.
 func list(values []string) string {
 	if len(values) == 0 {
 		return "-"
 	}
 	return strings.Join(values, ", ")
+}
+
+// alternatives is words for a sentence: "table, view or function".
+func alternatives(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return list(words[:last]) + " or " + words[last]
+	}
+	return list(words)
 }
 
 var plainWord = regexp.MustCompile(`^[\w%+,./:=@-]+$`)

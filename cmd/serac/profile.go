@@ -48,6 +48,16 @@ func withProfiles(cmd *cobra.Command, run func(*cobra.Command, *profile.File, []
 	return cmd
 }
 
+// profileInUse is the one that a command without flags would take. The name is empty if there is none.
+func profileInUse() (name, uri string) {
+	file, err := profile.Load()
+	if err != nil {
+		return "", ""
+	}
+	name = cmp.Or(os.Getenv("SERAC_PROFILE"), file.Current)
+	return name, file.Profiles[name]["uri"]
+}
+
 func completeProfiles(_ *cobra.Command, _ []string, begun string) (names []string, _ cobra.ShellCompDirective) {
 	if file, err := profile.Load(); err == nil {
 		names = beginning(begun, file.Names())

@@ -86,6 +86,31 @@ func TestAProfilesSecretGoesOnlyToItsOwnURI(t *testing.T) {
 	ends(0, "whoami", "Principal")
 }
 
+func TestBannersLeadToTheirOwnCatalogDespiteAProfile(t *testing.T) {
+	s := serve.Start(t, nil, "--data", t.TempDir())
+	path, ends := profiled(t, "hunter2")
+	t.Setenv("SERAC_CONFIG", path)
+	banners := func(uri string) string {
+		var out strings.Builder
+		rig.Must(t, announceServe(printer{out: &out}, banner{URI: uri}, "", false))
+		rig.Must(t, announceDemo(printer{out: &out}, banner{URI: uri}, 0))
+		return out.String()
+	}
+	if text := banners(s.URL); strings.Contains(text, "profile") {
+		t.Errorf("without a profile:\n%s", text)
+	}
+	ends(0, "profile set a --credential a:hunter2 --uri "+s.URL, "Saved")
+	ends(0, "profile use a", s.URL)
+	if text := banners(s.URL + "/other"); !strings.Contains(text, "with the profile a. To call this catalog, add --uri "+s.URL+"/other\n") {
+		t.Errorf("with a profile for another catalog:\n%s", text)
+	}
+	if text := banners(s.URL); strings.Contains(text, "the profile a") || !strings.Contains(text, "serac ls weather --profile=\n") {
+		t.Errorf("with a profile for the same address:\n%s", text)
+	}
+	ends(exitRefused, "SERAC_URI="+s.URL+" ls", "issues no tokens")
+	ends(0, "SERAC_URI="+s.URL+" ls --profile=", "holds nothing")
+}
+
 func TestAProfileNamesTheAWSCredentialsThatSign(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"principal":%q}`, r.Header.Get("Authorization"))

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/serac-catalog/serac/internal/catalog"
+	"github.com/serac-catalog/serac/internal/profile"
 )
 
 // defaultAddress is where serve and demo listen, and where other commands look for a catalog.
@@ -103,12 +104,15 @@ func announceServe(p printer, b banner, destinations string, authenticates bool)
 	if p.json {
 		return p.show(b)
 	}
-	var first, login string
+	var first, login, elsewhere string
 	if b.Credential != "" {
 		first = "This is the first administrator's credential. It is not kept, and is shown only once:\n  export SERAC_CREDENTIAL=" + b.Credential + "\n\n"
 	}
 	if authenticates {
 		login = `, credential="CLIENT_ID:SECRET"`
+	}
+	if name, uri := profileInUse(); uri != "" && !profile.SameURI(uri, b.URI) {
+		elsewhere = fmt.Sprintf("Other commands call %s, with the profile %s. To call this catalog, add --uri %s\n\n", printable(uri), name, b.URI)
 	}
 	_, err := fmt.Fprintf(p.out, `%[1]sSerac is listening on %[2]s
   Console    %[3]s
@@ -118,6 +122,6 @@ func announceServe(p printer, b banner, destinations string, authenticates bool)
 Connect from PyIceberg, or see serac connect for other engines:
   from pyiceberg.catalog import load_catalog; catalog = load_catalog("serac", uri=%[2]q%[7]s)
 
-`, first, b.URI, b.Console, b.State, b.Warehouse, destinations, login)
+%[8]s`, first, b.URI, b.Console, b.State, b.Warehouse, destinations, login, elsewhere)
 	return err
 }

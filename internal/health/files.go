@@ -79,7 +79,7 @@ func (s Subject) smallFiles(f Finding, t totals, settings rules.Compaction) Find
 	case t.dataFiles < settings.MinFiles:
 		return f.says(OK, "%s, and merging starts at %s", sizes, phrase.Count(settings.MinFiles, "file"))
 	case len(s.Table.Partitioning()) > 0:
-		return f.says(Unknown, "%s. Only files of one partition can be merged, and the totals do not say how they are spread: a dry run does", sizes)
+		return f.says(Unknown, "%s. Files are merged only within a partition, so it takes a dry run to tell whether compaction would help", sizes)
 	}
 	return f.says(Attention, "%s", sizes)
 }

@@ -31,7 +31,7 @@ func TestFindings(t *testing.T) {
 		"tiny files":            {summary: tiny, status: health.Attention, text: "412 data files average 3 KiB; the target is 128 MiB"},
 		"a target that is met":  {summary: tiny, subject: health.Subject{Policy: policy{"write.target-file-size-bytes": "4096"}}, status: health.OK, text: "the target is 4 KiB"},
 		"too few to merge":      {summary: `"total-data-files":"4","total-files-size":"40"`, status: health.OK, text: "merging starts at 5 files"},
-		"partitions":            {summary: tiny, spec: byID, status: health.Unknown, text: "a dry run does"},
+		"partitions":            {summary: tiny, spec: byID, status: health.Unknown, text: "it takes a dry run to tell"},
 		"large partitions":      {summary: large, spec: byID, status: health.OK, text: "average 191 MiB"},
 		"no totals":             {summary: `"total-data-files":"many"`, status: health.Unknown, text: "did not record"},
 		"a bad target":          {summary: tiny, subject: health.Subject{Policy: policy{"write.target-file-size-bytes": "big"}}, status: health.Unknown, text: "cannot be read", obstacle: `is "big"`},
