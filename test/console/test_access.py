@@ -54,7 +54,7 @@ def test_a_viewer_sees_no_more_than_was_granted(page: Page, guarded: Catalog) ->
         ("events", "Events need the describe privilege"),
         ("roles", "Only administrators"),
         ("dropped", "Nothing to restore"),
-        ("namespace/partly/access", "needs the manage privilege"),
+        ("namespace/partly/grants", "needs the manage privilege"),
         ("home/connect", "oauth"),
     ]:
         page.goto(guarded.link(place))
@@ -75,7 +75,7 @@ def test_a_viewer_without_any_grant_is_told_so(page: Page, guarded: Catalog) -> 
 def test_an_administrator_follows_a_grant_to_its_role(page: Page, guarded: Catalog) -> None:
     guarded.namespace("granted", "inner")
     guarded.principal("loader", "write", namespace=["granted"])
-    page.goto(guarded.link("namespace/granted.inner/access"))
+    page.goto(guarded.link("namespace/granted.inner/grants"))
     sign_in(page, guarded.credential)
     page.get_by_role("row", name="loader write namespace granted").get_by_role("link", name="loader").click()
     expect(page.get_by_role("row", name="namespace granted default write")).to_be_visible()

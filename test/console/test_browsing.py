@@ -89,6 +89,31 @@ def test_names_and_comments_stay_text(page: Page, catalog: Catalog) -> None:
     expect(page.locator("body :is(b, i, script, img[src=x])")).to_have_count(0)
 
 
+def test_a_name_cannot_pass_for_another(page: Page, catalog: Catalog) -> None:
+    catalog.namespace("mirror", comment="a\x1b[0m می\u200cرود")
+    for name in "orders\u200b", "\u202esredro":
+        catalog.table("mirror", name=name)
+    page.goto(catalog.link("namespace/mirror"))
+    expect(page.locator(".comment")).to_have_text("a\\u001b[0m می\u200cرود")
+    expect(page.get_by_role("cell").get_by_role("link")).to_have_text([r"orders\u200b", r"\u202esredro"])
+    page.get_by_role("cell").get_by_role("link").last.click()
+    expect(page.get_by_role("treeitem", selected=True)).to_have_text(r"\u202esredro")
+    expect(page).to_have_title(r"mirror.\u202esredro · default · Serac")
+
+
+def test_pages_are_alike_and_an_unknown_tab_is_the_first(page: Page, catalog: Catalog) -> None:
+    catalog.namespace("alike", comment="Said once")
+    catalog.table("alike", name="t", properties={"comment": "Said once"})
+    for place, kind in ("home", "Warehouse"), ("namespace/alike", "Namespace"), ("table/alike.t", "Table"):
+        page.goto(catalog.link(f"{place}/nonsense"))
+        expect(page.locator(".heading .badge")).to_have_text(kind)
+        expect(page.locator(".tabs [aria-current]")).to_have_text("Overview")
+        expect(page.locator(".comment")).to_have_text([] if place == "home" else ["Said once"])
+        page.locator(".tabs").get_by_role("link", name="Grants").click()
+        expect(page).to_have_url(catalog.link(f"{place}/grants"))
+        expect(page.get_by_text("Your access")).to_be_visible()
+
+
 def test_an_empty_warehouse_shows_first_steps_that_work(page: Page, catalog: Catalog, tmp_path: Path) -> None:
     catalog.call("POST", "/management/v1/catalog/warehouses", {"name": "fresh", "location": tmp_path.as_uri()})
     page.goto(catalog.link())

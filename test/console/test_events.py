@@ -54,10 +54,17 @@ def test_the_feed_outlasts_a_restart(page: Page, tmp_path: Path) -> None:
     expect(page.get_by_role("alert")).to_contain_text("Cannot reach the catalog")
     with running(*serve, listen=catalog.uri.removeprefix("http://")):
         catalog.namespace("during")
-        page.get_by_role("button", name="Try again").click()
         expect(page.get_by_text("Nothing to restore")).to_be_visible()
         expect(page.get_by_role("treeitem")).to_have_text(["before", "during"])
         expect(page.get_by_role("banner")).not_to_contain_text("Reconnecting")
+
+
+def test_a_load_that_failed_can_be_tried_again(page: Page, catalog: Catalog) -> None:
+    catalog.namespace("retried")
+    page.route("**/v1/default/namespaces/retried", lambda route: route.abort(), times=1)
+    page.goto(catalog.link("namespace/retried"))
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_text("This namespace is empty")).to_be_visible()
 
 
 def test_older_events_come_on_request(page: Page, catalog: Catalog) -> None:

@@ -18,7 +18,7 @@ def test_the_overview_has_the_totals_and_charts_a_branch(page: Page, catalog: Ca
 
     expect(page.locator(".figures dd")).to_have_text(["3,500", "3", "3 KiB", "4", "1"])
     expect(page.locator(".comment")).to_have_text(HTML)
-    expect(page.locator(".heading .badge")).to_have_text(["table", "protected"])
+    expect(page.locator(".heading .badge")).to_have_text(["Table", "protected"])
     expect(page.get_by_role("link", name=str(BIG + 3))).to_be_visible()
     expect(page.locator(".plot text").filter(has_text="K")).to_contain_text(["1K", "2K", "3K", "4K", "1 KiB"])
 
@@ -158,7 +158,7 @@ def test_an_imported_table_is_marked_read_only(page: Page, catalog: Catalog) -> 
     body = {"kind": "table", "name": "t", "metadata-location": file, "source": source, "read-only": True}
     catalog.call("POST", f"/management{path('borrowed')}/imports", body)
     page.goto(catalog.link("table/borrowed.t"))
-    expect(page.locator(".heading .badge")).to_have_text(["table", "read-only"])
+    expect(page.locator(".heading .badge")).to_have_text(["Table", "read-only"])
     expect(page.get_by_text("glue:elsewhere")).to_be_visible()
     page.get_by_role("link", name="Health").click()
     expect(page.get_by_text("The catalog that writes it must maintain it.")).to_be_visible()

@@ -8,6 +8,15 @@
  * @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes
  */
 
+/** Controls other than white space, and what reorders text or has no width. The joiners and marks that scripts need stay. */
+const UNSEEN = /(?![\t\n\r])[\p{Cc}\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]/gu;
+
+/**
+ * Spells out the characters with which one name could pass for another.
+ * @param {string} text
+ */
+export const legible = (text) => text.replace(UNSEEN, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 /**
  * Replaces an element's children. Strings become text, and false and null nothing.
  * @template {Element} E
@@ -19,7 +28,7 @@ export function fill(element, ...children) {
   const nodes = document.createDocumentFragment();
   for (const child of children.flat(2)) {
     if (child instanceof Node) nodes.append(child);
-    else if (child || child === 0) nodes.append(String(child));
+    else if (child || child === 0) nodes.append(legible(String(child)));
   }
   element.replaceChildren(nodes);
   return element;

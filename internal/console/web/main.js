@@ -1,7 +1,7 @@
 // Starts the console, and renders the page of each place that the viewer goes to.
 
 import { CATALOG, get, send } from "./api.js";
-import { fill, h } from "./dom.js";
+import { fill, h, legible } from "./dom.js";
 import { follow } from "./feed.js";
 import { capital, refreshTimes } from "./format.js";
 import { applyTheme, layout } from "./layout.js";
@@ -78,7 +78,7 @@ async function open(signal) {
     leave.abort();
     leave = new AbortController();
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    document.title = title(place);
+    document.title = legible(title(place));
     frame.show(place, visible ? render(place, leave.signal) : noWarehouse(warehouse));
   }
   addEventListener("hashchange", show, { signal });

@@ -2,6 +2,7 @@
 
 import { ApiError, hasStatus } from "./api.js";
 import { fill, h } from "./dom.js";
+import { onStatus } from "./feed.js";
 import { icon } from "./icons.js";
 
 /** @import { Child } from "./dom.js" */
@@ -67,6 +68,7 @@ export function failure(error, retry) {
 /**
  * An element that shows what load returns, or until then that it is loading, or why it failed.
  * Its reload keeps the old content until the new is there; the latest call wins.
+ * What failed in an outage is loaded again when the feed is back.
  * @param {AbortSignal} signal
  * @param {() => Promise<Child>} load
  * @returns {HTMLElement & {reload(): Promise<void>}}
@@ -74,20 +76,25 @@ export function failure(error, retry) {
 export function section(signal, load) {
   const element = h("div", { class: "stack" }, loading());
   let latest = 0;
+  let failed = false;
   const reload = async () => {
     const turn = ++latest;
+    failed = false;
     const wanted = () => turn === latest && !signal.aborted;
     try {
       const content = await load();
       if (wanted()) fill(element, content);
     } catch (error) {
-      if (wanted()) fill(element, failure(error, retry));
+      if (!wanted()) return;
+      failed = true;
+      fill(element, failure(error, retry));
     }
   };
   const retry = () => {
     fill(element, loading());
     reload();
   };
+  onStatus(signal, (status) => status === "live" && failed && retry());
   reload();
   return Object.assign(element, { reload });
 }

@@ -39,10 +39,10 @@ export function heading({ warehouse, namespace, kind }, title, ...aside) {
 /**
  * Links to a page's tabs.
  * @param {Place} place
- * @param {[tab: string, label: string][]} entries The first is current if the place names none.
+ * @param {[tab: string, label: string][]} entries The first is current if the place names none of them.
  */
 export function tabs(place, entries) {
-  const current = place.tab || entries[0]?.[0];
+  const [current] = entries.find(([tab]) => tab === place.tab) ?? entries[0];
   return h(
     "nav",
     { class: "tabs", "aria-label": "Sections" },

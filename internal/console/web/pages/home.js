@@ -138,10 +138,10 @@ export function render(place, signal) {
     tabs(place, [
       ["overview", "Overview"],
       ["connect", "Connect"],
-      ["access", "Access"],
+      ["grants", "Grants"],
     ]),
     (tab === "connect" && card("Settings for an engine", engineSettings(warehouse, signal))) ||
-      (tab === "access" && grantsPanel({ warehouse }, signal)) ||
+      (tab === "grants" && grantsPanel({ warehouse }, signal)) ||
       overview(place, signal),
   );
 }

@@ -25,7 +25,7 @@ async function overview(place, signal) {
     all(`${icebergPath(place)}/functions`, {}, "identifiers", signal),
   ]);
   return [
-    properties.comment && h("p", { class: "prose" }, properties.comment),
+    properties.comment && h("p", { class: "comment" }, properties.comment),
     h(
       "div",
       { class: "columns" },
@@ -43,7 +43,7 @@ async function overview(place, signal) {
 
 /** @type {import("../routes.js").Page["render"]} */
 export function render(place, signal) {
-  const body = place.tab === "access" ? grantsPanel(place, signal) : section(signal, () => overview(place, signal));
+  const body = place.tab === "grants" ? grantsPanel(place, signal) : section(signal, () => overview(place, signal));
   subscribe(signal, (events) => {
     if (events.some((e) => e.kind === "namespace" && dotted(e["namespace-levels"]) === dotted(place.namespace)))
       body.reload();
@@ -54,7 +54,7 @@ export function render(place, signal) {
     heading(place, place.namespace.at(-1) ?? "", badge("Namespace")),
     tabs(place, [
       ["overview", "Overview"],
-      ["access", "Access"],
+      ["grants", "Grants"],
     ]),
     body,
   );

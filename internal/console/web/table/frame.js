@@ -3,9 +3,10 @@
 import { ApiError, get, managementPath } from "../api.js";
 import { fill, h } from "../dom.js";
 import { watch } from "../feed.js";
+import { capital } from "../format.js";
 import { icon } from "../icons.js";
 import { dotted, href, parse } from "../routes.js";
-import { empty, section } from "../states.js";
+import { section } from "../states.js";
 import { badge, heading, tabs } from "../widgets.js";
 
 /** @import { Child } from "../dom.js" */
@@ -43,10 +44,10 @@ const MAX_REST_MS = 10_000;
  * @param {Place} opened
  * @param {AbortSignal} left
  * @param {Tab<M>[]} choices
- * @param {(signal: AbortSignal) => Promise<M>} load
+ * @param {(signal: AbortSignal, tab: string) => Promise<M>} load
  */
 export function frame(opened, left, choices, load) {
-  const tab = choices.find((choice) => choice.key === (opened.tab || choices[0].key));
+  const tab = choices.find((choice) => choice.key === opened.tab) ?? choices[0];
   const badges = h("span", { class: "row" });
   const refresh = h(
     "button",
@@ -68,13 +69,12 @@ export function frame(opened, left, choices, load) {
     shown = new AbortController();
     const signal = AbortSignal.any([left, shown.signal]);
     const pointer = await pointerOf(opened, signal);
-    const metadata = load(signal);
+    const metadata = load(signal, tab.key);
     const mark = (properties = {}) => fill(badges, badgesOf(pointer, properties));
     metadata.then(
       (loaded) => mark(loaded.properties),
       () => mark(),
     );
-    if (!tab) return empty("There is no such tab", "Choose one of those above.");
     const place = { ...opened, query: parse(location.hash).query };
     return tab.render({
       place,
@@ -95,7 +95,7 @@ export function frame(opened, left, choices, load) {
 
   const changed = oneAtATime(async () => {
     if (left.aborted || (await follow?.().catch(() => false))) return;
-    if (tab?.renews && !body.querySelector(":focus, .plot:hover")) await renew();
+    if (tab.renews && !body.querySelector(":focus, .plot:hover")) await renew();
     else refresh.hidden = false;
   });
   watch(opened, left, (events) => {
@@ -124,7 +124,7 @@ export function frame(opened, left, choices, load) {
   return h(
     "div",
     { class: "stack" },
-    heading(opened, opened.name, badge(opened.kind), badges, refresh),
+    heading(opened, opened.name, badge(capital(opened.kind)), badges, refresh),
     nav,
     fate,
     body,

@@ -26,7 +26,9 @@ const TABS = [
 
 /** @type {import("../routes.js").Page["render"]} */
 export function render(place, left) {
-  // Snapshots are nearly all of a large table's metadata. No load asks for access to storage.
-  const snapshots = ["", "overview", "snapshots"].includes(place.tab) ? "all" : "refs";
-  return frame(place, left, TABS, async (signal) => readTable(await get(icebergPath(place), { snapshots }, signal)));
+  return frame(place, left, TABS, async (signal, tab) => {
+    // Snapshots are nearly all of a large table's metadata. No load asks for access to storage.
+    const snapshots = ["overview", "snapshots"].includes(tab) ? "all" : "refs";
+    return readTable(await get(icebergPath(place), { snapshots }, signal));
+  });
 }
