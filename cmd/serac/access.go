@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/spf13/cobra"
@@ -68,7 +67,7 @@ func (f *explainFlags) run(ctx context.Context, s *session, args []string) error
 	warehouse := cmp.Or(s.Prefix(), s.warehouse, catalog.DefaultWarehouse)
 	held, _ := access.ParsePrivilege(e.Privilege) // "none" is not one that can be granted
 	if e.Allowed = held >= need; !e.Allowed {
-		e.Remedy = remedy(need, on, warehouse, e.Caller)
+		e.Remedy = s.remedy(need, on, warehouse, e.Caller)
 	}
 	if err := s.show(e, e.sentences(need, on, warehouse)...); err != nil || e.Allowed {
 		return err
@@ -96,18 +95,15 @@ func (f *explainFlags) ask(ctx context.Context, s *session, kind, name string) (
 	return on, explanation{Caller: me, Privilege: access.None.String(), Hidden: true}, nil
 }
 
-func remedy(need access.Privilege, on object, warehouse string, who caller) string {
+func (s *session) remedy(need access.Privilege, on object, warehouse string, who caller) string {
 	kind, name := on.words(warehouse)
 	role := "ROLE"
 	if len(who.Roles) == 1 {
 		role = who.Roles[0]
 	}
-	command := fmt.Sprintf("serac grant %s --to %s %s %s", need, shellWord(role), kind, shellWord(name))
-	if kind != "warehouse" && warehouse != catalog.DefaultWarehouse {
-		command += " --warehouse-name " + shellWord(warehouse)
-	}
+	command := s.suggest("grant %s --to %s %s %s", need, shellWord(role), kind, shellWord(name))
 	if len(who.Roles) == 0 {
-		command = "serac role add ROLE " + shellWord(who.Subject) + " && " + command
+		command = s.suggest("role add ROLE %s", shellWord(who.Subject)) + " && " + command
 	}
 	return command
 }

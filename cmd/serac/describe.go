@@ -62,7 +62,7 @@ func newDescribeCommand() *cobra.Command {
 		}
 		switch d.Kind {
 		case "table":
-			err = page.table(d)
+			err = page.table(d, s.suggest)
 		case "view":
 			err = page.view(d.Metadata)
 		case "function":

@@ -12,7 +12,7 @@ import (
 	"github.com/serac-catalog/serac/internal/phrase"
 )
 
-func (p *sheet) table(d description) error {
+func (p *sheet) table(d description, suggest suggester) error {
 	table, err := metadata.ParseTable(d.Metadata)
 	if err != nil {
 		return fmt.Errorf("read the table's metadata: %w", err)
@@ -43,7 +43,7 @@ func (p *sheet) table(d description) error {
 	p.heading("Health")
 	for _, f := range d.Health {
 		p.item(f.Check, string(f.Status), f.Text)
-		switch command := "serac maintain " + shellWord(d.Name) + " --job " + f.Job; {
+		switch command := suggest("maintain %s --job %s", shellWord(d.Name), f.Job); {
 		case f.Status == health.OK:
 		case f.Obstacle != "":
 			p.item("", "", "The job "+f.Job+" cannot help: "+f.Obstacle)

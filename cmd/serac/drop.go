@@ -94,13 +94,13 @@ func (s *session) drop(ctx context.Context, e entity, purge bool) error {
 	switch {
 	case i >= 0:
 		report.RestorableUntil, report.Purge = all[i].RestorableUntil, all[i].Purge
-		if lines.say("To undo, until %s: serac undrop %s", report.RestorableUntil.Format(time.RFC3339), e.EntityID); report.Purge {
+		if lines.say("To undo, until %s: %s", report.RestorableUntil.Format(time.RFC3339), s.suggest("undrop %s", e.EntityID)); report.Purge {
 			lines.say("After that its files are deleted.")
 		}
 	case failed != nil:
 		return fmt.Errorf("%w\nWith --id %s --if-exists, a repeat drops no other %s", failed, e.EntityID, e.Kind)
 	case err != nil:
-		lines.say("To undo: serac undrop %s", e.EntityID)
+		lines.say("To undo: %s", s.suggest("undrop %s", e.EntityID))
 	default:
 		return fmt.Errorf("a %s was dropped, but the one with the id %s is not among those that can be restored. "+
 			"Another may have just taken its name or its location; see `serac undrop`", e, e.EntityID)

@@ -50,11 +50,11 @@ func newRollbackCommand() *cobra.Command {
 		if err := s.Do(ctx, http.MethodPost, "/management"+client.TablePath(table.Namespace, table.Table)+"/rollback", nil, request, &report); err != nil {
 			return err
 		}
-		return s.show(report, rollbackLines(args[0], request, report)...)
+		return s.show(report, s.rollbackLines(args[0], request, report)...)
 	})
 }
 
-func rollbackLines(table string, request rollbackRequest, r catalog.RollbackReport) (lines prose) {
+func (s *session) rollbackLines(table string, request rollbackRequest, r catalog.RollbackReport) (lines prose) {
 	switch {
 	case !r.Changes:
 		lines.say("%s is as it was at version %d already. Nothing changed.", table, request.To)
@@ -66,7 +66,7 @@ func rollbackLines(table string, request rollbackRequest, r catalog.RollbackRepo
 	lines.say("Snapshots: %d removed, %d restored, %d left out because their files are gone.", r.Removed, r.Restored, r.Omitted)
 	lines.say("Files: %d checked, %d not checked because they are encrypted or outside the table's locations.", r.Checked, r.Unchecked)
 	if r.Version != r.From {
-		lines.say("To undo: serac rollback %s --to %d", shellWord(table), r.From)
+		lines.say("To undo: %s", s.suggest("rollback %s --to %d", shellWord(table), r.From))
 	}
 	return lines
 }
