@@ -91,10 +91,9 @@ def test_serac_ui_lends_its_rights_only_for_its_key(page: Page, guarded: Catalog
     guarded.call("DELETE", path("far/away %", table="t+#?"))
     with running("ui", "--uri", guarded.uri, SERAC_CREDENTIAL=guarded.credential) as banner:
         console, key = banner["console"].split("#key=")
-        page.goto(console)
+        page.goto(f"{console}#/w/default/dropped")
         expect(page.get_by_text("Open the link from your terminal")).to_be_visible()
-        page.goto(banner["console"])
-        page.get_by_role("link", name="Dropped", exact=True).click()
+        page.goto(banner["console"])  # It goes on to the page that was wanted.
         page.get_by_role("button", name="Restore far/away").click()
         page.get_by_role("dialog").get_by_role("button", name="Restore").click()
         page.get_by_role("status").get_by_role("link").click()

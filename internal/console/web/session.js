@@ -37,12 +37,16 @@ export function keepToken(token) {
 
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 
-/** Moves the key of `serac ui` from the address to storage. */
+let placeBeforeKey = "#/";
+
+/** Moves the key of `serac ui` from the address to storage, and goes back to the page that needed it. */
 export function takeKey() {
   const key = /^#key=(\w+)$/.exec(location.hash)?.[1];
-  if (!key) return;
-  localStorage.setItem(KEY, key);
-  history.replaceState(null, "", "#/");
+  if (key) {
+    localStorage.setItem(KEY, key);
+    history.replaceState(null, "", placeBeforeKey);
+  }
+  placeBeforeKey = location.hash || "#/";
 }
 
 /** @returns {Record<string, string>} The headers that prove it. */
