@@ -23,13 +23,14 @@ import (
 const address = "http://127.0.0.1:8181"
 
 var (
-	block   = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	comment = regexp.MustCompile(` +#.*`)
-	printed = regexp.MustCompile(`(?m)^# (.*\n)`)
-	prompt  = regexp.MustCompile(`(?m)^\$ `)
-	banner  = regexp.MustCompile(`(http://127\.0\.0\.1:\d+)\s`)
-	page    = regexp.MustCompile(`<(` + regexp.QuoteMeta(address) + `[^>]*)>`)
-	inline  = regexp.MustCompile("`((?:serac|make) [^`]*)`")
+	block     = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	comment   = regexp.MustCompile(` +#.*`)
+	printed   = regexp.MustCompile(`(?m)^# (.*\n)`)
+	prompt    = regexp.MustCompile(`(?m)^\$ `)
+	banner    = regexp.MustCompile(`(http://127\.0\.0\.1:\d+)\s`)
+	page      = regexp.MustCompile(`<(` + regexp.QuoteMeta(address) + `[^>]*)>`)
+	arguments = regexp.MustCompile(` [-A-Z].*`)
+	inline    = regexp.MustCompile("`((?:serac|make) [^`]*)`")
 )
 
 func TestTheExamplesRunWithAnInstalledCommand(t *testing.T) {
@@ -140,7 +141,7 @@ func (n *newcomer) open(url string) {
 // exists checks a command that is named in passing. Such a one needs AWS or Docker, or never ends.
 func (n *newcomer) exists(words []string) {
 	cmd := n.serac(append(words[1:], "--help")...)
-	want := strings.Split(strings.Join(words, " "), " --")[0]
+	want := arguments.ReplaceAllString(strings.Join(words, " "), "")
 	if words[0] == "make" {
 		cmd, want = exec.CommandContext(n.Context(), "make", "-C", outside.Repository(), "help"), want+" "
 	}
