@@ -41,6 +41,7 @@ var forwarded = map[string][]string{
 		"/management/v1/*/dropped",
 		"/management/v1/*/events",
 		"/management/v1/*/grants",
+		"/management/v1/*/names",
 		"/management/v1/*/properties",
 		"/management/v1/*/namespaces/*/pointers",
 		"/management/v1/*/namespaces/*/tables/*/diff",

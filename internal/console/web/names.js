@@ -2,6 +2,8 @@
 
 import { all, icebergPath, joinLevels, managementPath } from "./api.js";
 import { subscribe } from "./feed.js";
+import { entry, keyOf } from "./tree/entry.js";
+import { Walk } from "./tree/walk.js";
 
 /** @import { CatalogEvent } from "./feed.js" */
 /**
@@ -19,27 +21,10 @@ import { subscribe } from "./feed.js";
  * @property {unknown} [error] Why the last listing failed.
  */
 
-/** How many namespaces a search lists at once. Each takes two requests, and a browser has six connections. */
+/** How many new namespaces a search lists at once. Each takes two requests, and a browser has six connections. */
 const CRAWLERS = 3;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
-
-/**
- * @param {string} warehouse
- * @param {Entry["kind"]} kind
- * @param {string[]} namespace
- * @returns {Entry}
- */
-function entry(warehouse, kind, namespace, name = "") {
-  const levels = name ? [...namespace, name] : namespace;
-  return { kind, warehouse, namespace, name, label: levels.at(-1) ?? "", text: levels.join(".").toLowerCase() };
-}
-
-/**
- * A namespace may have the name of a table beside it.
- * @param {{name: string, namespace: string[]}} e
- */
-const keyOf = ({ name, namespace }) => (name ? `t${name}` : `n${namespace.at(-1)}`);
 
 class Names extends EventTarget {
   /**
@@ -54,6 +39,10 @@ class Names extends EventTarget {
     this.versions = new Map();
     /** @type {Promise<void> | undefined} */
     this.crawling = undefined;
+    /** @type {Walk | undefined} While it runs. */
+    this.walk = undefined;
+    /** @type {"due" | "failed" | "done"} */
+    this.walked = "due";
   }
 
   /**
@@ -111,6 +100,8 @@ class Names extends EventTarget {
       ];
       const before = parent.children;
       parent.children = new Map(found.map((e) => [keyOf(e), (!e.name && before?.get(keyOf(e))) || e]));
+      parent.error = undefined;
+      this.walk?.filling.delete(parent);
       for (const change of parent.missed) change();
     } catch (error) {
       parent.error = error;
@@ -130,32 +121,49 @@ class Names extends EventTarget {
     return this.find(namespace, name);
   }
 
-  /** Lists again where that failed. */
+  /** Lists again where that failed, and lets a search walk again. */
   retry(parent = this.root) {
+    if (this.walked === "failed") {
+      this.walked = "due";
+      this.dispatchEvent(new Event("change"));
+    }
     if (parent.error) this.list(parent);
     for (const child of parent.children?.values() ?? []) this.retry(child);
   }
 
-  /** Lists every namespace that has not been tried. */
-  crawl() {
-    this.crawling ??= (async () => {
-      const queue = [this.root];
-      const running = new Set();
-      while ((queue.length || running.size) && !this.signal.aborted) {
-        const next = running.size < CRAWLERS && queue.pop();
-        if (!next) {
-          await Promise.race(running);
-          continue;
-        }
-        const job = Promise.resolve(next.children || next.error ? undefined : this.list(next)).then(() => {
-          for (const child of this.childrenOf(next).toReversed()) if (!child.name) queue.push(child);
-          running.delete(job);
-        });
-        running.add(job);
-      }
+  /**
+   * Lists namespaces that have not been tried: by a walk at first, and one by one those that came after it.
+   * @param {Entry[]} unlisted
+   */
+  crawl(unlisted) {
+    if (this.crawling || this.walked === "failed") return;
+    const queue = unlisted.values();
+    const crawler = async () => {
+      for (const next of queue) if (!next.children) await this.list(next);
+    };
+    const work = this.walked === "due" ? this.#walk() : Promise.all(Array.from({ length: CRAWLERS }, crawler));
+    this.crawling = work.then(() => {
       this.crawling = undefined;
       this.dispatchEvent(new Event("change"));
-    })();
+    });
+  }
+
+  async #walk() {
+    const walk = new Walk(this);
+    this.walk = walk;
+    try {
+      await walk.run();
+      this.walked = "done";
+    } catch {
+      this.walked = "failed";
+    }
+    this.walk = undefined;
+    this.#relist(walk.doubted);
+  }
+
+  /** @param {Entry[]} doubted */
+  #relist(doubted) {
+    for (const parent of doubted.map((e) => this.parentOf(e))) if (parent?.children) this.list(parent);
   }
 
   /**
@@ -168,11 +176,12 @@ class Names extends EventTarget {
     /** @type {Entry[][]} */
     const ranks = [[], [], [], []];
     let failed = 0;
-    let unlisted = 0;
+    /** @type {Entry[]} */
+    const unlisted = [];
     /** @param {Entry} parent */
     const visit = (parent) => {
       if (parent.error) failed++;
-      else if (!parent.children) unlisted++;
+      else if (!parent.children) unlisted.push(parent);
       for (const e of this.childrenOf(parent)) {
         if (words.every((word) => e.text.includes(word))) {
           const label = e.label.toLowerCase();
@@ -199,7 +208,8 @@ class Names extends EventTarget {
     };
     const id = `${event.epoch} ${event["entity-id"]}`;
     if (event.version < (this.versions.get(id) ?? 0)) {
-      for (const parent of [changed, former].map((e) => this.#parentOf(e))) if (parent?.children) this.list(parent);
+      this.#relist([changed, former]);
+      this.walk?.doubted.push(changed, former);
       return;
     }
     if (action === "renamed") this.#put(former, false);
@@ -208,7 +218,7 @@ class Names extends EventTarget {
   }
 
   /** @param {Entry} e */
-  #parentOf(e) {
+  parentOf(e) {
     return this.find(e.name ? e.namespace : e.namespace.slice(0, -1));
   }
 
@@ -217,15 +227,16 @@ class Names extends EventTarget {
    * @param {boolean} present
    */
   #put(e, present) {
-    const parent = this.#parentOf(e);
-    if (!parent) return;
     const change = () => {
+      const parent = this.parentOf(e);
+      if (!parent) return;
       if (!present) parent.children?.delete(keyOf(e));
       else if (parent.children?.get(keyOf(e))?.kind !== e.kind) parent.children?.set(keyOf(e), e);
       parent.sorted = undefined;
     };
     change();
-    parent.missed?.push(change);
+    this.parentOf(e)?.missed?.push(change);
+    this.walk?.missed.set(JSON.stringify([e.namespace, e.name]), change);
     this.dispatchEvent(new Event("change"));
   }
 }

@@ -60,13 +60,15 @@ export function unfolded(expanded) {
  */
 export function matching(query) {
   const { found, unlisted, failed } = names.search(query);
-  if (unlisted) names.crawl();
+  if (unlisted.length) names.crawl(unlisted);
   const rows = found.map((entry, i) => {
     const aside = (entry.name ? entry.namespace : entry.namespace.slice(0, -1)).join(".");
     return { entry, level: 0, position: i + 1, siblings: found.length, aside };
   });
-  const gaps = failed ? `; ${plural(failed, "namespace")} could not be listed` : "";
-  return { rows, status: plural(found.length, "match", "matches") + (unlisted ? " so far…" : gaps) };
+  const count = plural(found.length, "match", "matches");
+  if (names.crawling) return { rows, status: `${count} so far…` };
+  if (names.walked === "failed") return { rows, status: `${count}; the search is incomplete` };
+  return { rows, status: failed ? `${count}; ${plural(failed, "namespace")} could not be listed` : count };
 }
 
 /**

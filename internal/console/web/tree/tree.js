@@ -10,7 +10,7 @@ import { matching, ROW_PX, treeItem, unfolded } from "./rows.js";
 /** @import { Entry } from "../names.js" */
 
 const SPARE_ROWS = 10;
-/** Gathers the changes of a search's many listings into few redraws. */
+/** Gathers the changes of many pages and events into few redraws. */
 const REDRAW_MS = 150;
 
 /**
@@ -143,6 +143,7 @@ export function tree(warehouse, signal) {
 
   function oninput() {
     active = list.scrollTop = 0;
+    if (names.walked === "failed") names.retry();
     update();
   }
 
