@@ -27,9 +27,9 @@ def command(*args: str) -> tuple[int, str, str]:
     return done.returncode, done.stdout, done.stderr
 
 
-def refusal(*args: str) -> str:
-    status, _, err = command(*args)
-    assert status == 1
+def refusal(*args: str, status: int = 1) -> str:
+    actual, _, err = command(*args)
+    assert actual == status, err
     return err
 
 

@@ -173,4 +173,5 @@ def test_postgresql_errors_hold_no_password(ns: str) -> None:
     for verb in ["import", "export"]:
         assert "password authentication failed" in refusal(verb, url.replace("@", "x@"))
         assert "sslmode" in refusal(verb, url + "?sslmode=never")
-        refusal(verb, f"postgresql://postgres:{PASSWORD}@{os.environ['POSTGRESQL']}/{ns}")
+        unescaped = f"postgresql://postgres:{PASSWORD}@{os.environ['POSTGRESQL']}/{ns}"
+        assert "percent-encode" in refusal(verb, unescaped, status=3)
