@@ -51,7 +51,7 @@ func write(t *testing.T, path, text string) {
 
 func sam(t *testing.T, extraEnv []string, args ...string) {
 	t.Helper()
-	env := program.Env(t, append(offline(t), extraEnv...)...)
+	env := append(program.Env(t, append(offline(t), extraEnv...)...), "GOGC="+os.Getenv("GOGC"))
 	// The compiler keeps its caches and settings, although HOME is empty.
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPATH", "GOENV", "GOPROXY", "GOFLAGS", "GOTOOLCHAIN"} {
 		env = append(env, name+"="+strings.TrimSpace(string(must(exec.Command("go", "env", name).Output())(t))))
