@@ -67,7 +67,7 @@ func runConnect(ctx context.Context, s *session, args []string) error {
 	return err
 }
 
-// discoverTarget describes the catalog as an engine that calls like this session would find it.
+// discoverTarget describes the catalog as an engine would find it, given the command's own way of authenticating.
 func discoverTarget(ctx context.Context, s *session) (connect.Target, error) {
 	target, c := connect.Target{URI: s.URI().String(), Region: s.Region()}, s.Client
 	switch token, _ := s.cmd.Flags().GetString("token"); {

@@ -31,8 +31,8 @@ func (s *session) serveConsole(ctx context.Context, address string) error {
 	if door.CheckAddress(address) != nil {
 		return misuse("cannot listen on %q: the console acts with your rights, so give a loopback address and a port, as in 127.0.0.1:8182", address)
 	}
-	var caller struct{ Principal string }
-	if err := s.Do(ctx, http.MethodGet, catalogRoutes+"/whoami", nil, nil, &caller); err != nil {
+	me, err := whoAmI(ctx, s.Client)
+	if err != nil {
 		return err
 	}
 	listener, err := door.Listen(ctx, address)
@@ -50,9 +50,9 @@ func (s *session) serveConsole(ctx context.Context, address string) error {
 	// A fragment reaches no server and no log.
 	key := rand.Text()
 	link := door.URL(listener) + console.Path + "#key=" + key
-	err = s.show(map[string]string{"console": link, "uri": config.URI, "principal": caller.Principal},
+	err = s.show(map[string]string{"console": link, "uri": config.URI, "principal": me.Principal},
 		[]string{"The console of " + config.URI + " is at"}, nil, []string{"  " + link}, nil,
-		[]string{"Keep this link to yourself: it acts as " + caller.Principal + " until you press Ctrl-C."})
+		[]string{"Keep this link to yourself: it acts as " + me.Principal + " until you press Ctrl-C."})
 	if err != nil {
 		return err
 	}

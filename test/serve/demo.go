@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/serac-catalog/serac/test/program"
 )
@@ -26,16 +25,7 @@ func StartDemo(t testing.TB, env []string, args ...string) *Demo {
 	if err != nil {
 		t.Fatal(err)
 	}
-	giveUp := time.After(program.Patience)
-	for !strings.HasSuffix(process.Stdout.String(), "\n") {
-		select {
-		case <-process.Exited():
-			t.Fatal("serac demo ended before it printed its banner")
-		case <-giveUp:
-			t.Fatal("serac demo printed no banner")
-		case <-time.After(pollInterval):
-		}
-	}
+	awaitBanner(t, process, func(printed string) bool { return strings.HasSuffix(printed, "\n") })
 	demo := &Demo{Process: process}
 	if err := json.Unmarshal([]byte(process.Stdout.String()), demo); err != nil {
 		t.Fatal(err)

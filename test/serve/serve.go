@@ -38,16 +38,20 @@ func Start(t testing.TB, env []string, args ...string) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	giveUp := time.After(program.Patience)
-	for {
-		if match := announcement.FindStringSubmatch(process.Stdout.String()); match != nil {
-			return &Server{process, damage, match[1], openapi.Proxy(t, match[1])}
-		}
+	awaitBanner(t, process, announcement.MatchString)
+	url := announcement.FindStringSubmatch(process.Stdout.String())[1]
+	return &Server{process, damage, url, openapi.Proxy(t, url)}
+}
+
+// awaitBanner returns once what a server has printed is enough.
+func awaitBanner(t testing.TB, process *program.Process, enough func(printed string) bool) {
+	t.Helper()
+	for giveUp := time.After(program.Patience); !enough(process.Stdout.String()); {
 		select {
 		case <-process.Exited():
-			t.Fatal("serac serve ended before it printed its URL")
+			t.Fatal("serac ended before it printed its banner")
 		case <-giveUp:
-			t.Fatal("serac serve printed no URL")
+			t.Fatal("serac printed no banner")
 		case <-time.After(pollInterval):
 		}
 	}
