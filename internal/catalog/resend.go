@@ -66,11 +66,7 @@ func resentAndExpired(ctx context.Context, authz *auth.Authorizer, targets []*Ta
 			continue
 		}
 		q := store.Query{Partition: journal.Partition(authz.DB.Warehouse.Name, t.Pointer.ID), Descending: true, Limit: 100}
-		for item, err := range authz.DB.Query(ctx, q) {
-			var r journal.Record
-			if err == nil {
-				err = item.Decode(&r)
-			}
+		for r, err := range state.Each[journal.Record](ctx, authz.DB, q) {
 			if err != nil {
 				return nil, err
 			}
@@ -125,7 +121,7 @@ func unlessResent(ctx context.Context, c *Call, commits []TableCommit, digest st
 	}
 	// A table that is gone cannot show a resend, so a 409 would say more than is known.
 	gone := slices.IndexFunc(targets, func(t *Target) bool { return refusal.ReasonOf(t.err) == refusal.NoSuchTable && !t.Commit.Creates() })
-	if gone >= 0 && errors.Is(outcome, txn.ErrCommitOutOfTime) {
+	if gone >= 0 && errors.Is(outcome, txn.ErrOutOfTime) {
 		return Result{}, targets[gone].err
 	}
 	return r, outcome

@@ -60,32 +60,27 @@ func (c *Call) Undrop(ctx context.Context, entityID string, want Undrop) (Undrop
 	if uuid.Validate(entityID) != nil {
 		return UndropReport{}, missing
 	}
-	type result struct {
+	type receipt struct {
 		Report UndropReport `dynamodbav:"undrop"`
 	}
-	plan := func(ch *Change, report *UndropReport) error {
+	r, err := Run(ctx, c, []store.Key{item.TombstoneKey(c.DB.Warehouse.Name, entityID)}, func(ch *Change) (r receipt, err error) {
 		t, err := c.DB.TombstoneOf(ctx, entityID)
 		switch {
 		case err != nil:
-			return err
+			return r, err
 		case t == nil:
-			return findUndropped(ctx, c.Auth, entityID, want, missing, report)
+			r.Report, err = findUndropped(ctx, c.Auth, entityID, want, missing)
+			return r, err
 		case t.WarehouseID != c.DB.Warehouse.ID || t.Kind == journal.Function:
-			return missing
+			return r, missing
 		}
 		if err := c.Auth.Allow(ctx, access.Manage, c.Auth.PointerSecurable(&t.Pointer), missing); err != nil {
-			return err
+			return r, err
 		}
-		return undrop(ctx, ch, t, want, report)
-	}
-	r, err := Run(ctx, c, []store.Key{item.TombstoneKey(c.DB.Warehouse.Name, entityID)}, func(ch *Change) (r result, err error) {
-		err = plan(ch, &r.Report)
+		r.Report, err = undrop(ctx, ch, t, want)
 		return r, err
 	})
-	if err != nil {
-		return UndropReport{}, err
-	}
-	return r.Report, nil
+	return r.Report, err
 }
 
 func (want Undrop) nameFor(p *item.Pointer) naming.Ident {
@@ -104,24 +99,23 @@ func reportOn(p *item.Pointer) UndropReport {
 }
 
 // findUndropped answers for an id that has no tombstone, as after a lost reply.
-func findUndropped(ctx context.Context, authz *auth.Authorizer, entityID string, want Undrop, missing error, report *UndropReport) error {
+func findUndropped(ctx context.Context, authz *auth.Authorizer, entityID string, want Undrop, missing error) (UndropReport, error) {
 	p, err := authz.DB.PointerByID(ctx, entityID)
 	switch {
 	case refusal.ReasonOf(err) == refusal.NoSuchTable, p != nil && p.Kind == journal.Function:
-		return missing
+		return UndropReport{}, missing
 	case err != nil:
-		return err
+		return UndropReport{}, err
 	case p == nil:
-		return txn.ErrLost // it was dropped just now
+		return UndropReport{}, txn.ErrLost // it was dropped just now
 	}
 	if err := authz.Allow(ctx, access.Manage, authz.PointerSecurable(p), missing); err != nil {
-		return err
+		return UndropReport{}, err
 	}
 	if !want.nameFor(p).Equal(p.Ident()) {
-		return refusal.New(refusal.AlreadyExists, "The %s is not dropped: it exists as %s", p.Kind, p.Ident())
+		return UndropReport{}, refusal.New(refusal.AlreadyExists, "The %s is not dropped: it exists as %s", p.Kind, p.Ident())
 	}
-	*report = reportOn(p)
-	return nil
+	return reportOn(p), nil
 }
 
 func checkRestorable(t *item.Tombstone, now time.Time) error {
@@ -142,9 +136,9 @@ func checkRestorable(t *item.Tombstone, now time.Time) error {
 	return refusal.New(refusal.Invalid, "Cannot restore %s: %s", t.Ident(), why)
 }
 
-func undrop(ctx context.Context, ch *Change, t *item.Tombstone, want Undrop, report *UndropReport) error {
+func undrop(ctx context.Context, ch *Change, t *item.Tombstone, want Undrop) (UndropReport, error) {
 	if err := checkRestorable(t, ch.Tx.Now); err != nil {
-		return err
+		return UndropReport{}, err
 	}
 	to := want.nameFor(&t.Pointer)
 	fresh, _, err := ch.NewPointer(ctx, t.Kind, to)
@@ -152,19 +146,19 @@ func undrop(ctx context.Context, ch *Change, t *item.Tombstone, want Undrop, rep
 		err = refusal.New(reason, "%v. Restore %s under another name", err, t.Ident())
 	}
 	p := t.Pointer
-	*report = reportOn(&p)
+	report := reportOn(&p)
 	if err == nil {
 		err = guard.AllowMove(ctx, ch.Auth, &p, to.Namespace)
 	}
 	if err == nil {
-		err = checkRemains(ctx, ch.Auth, &p, want, report)
+		err = checkRemains(ctx, ch.Auth, &p, want, &report)
 	}
 	if err != nil {
-		return unlessTurned(ctx, ch, t, err)
+		return UndropReport{}, unlessTurned(ctx, ch, t, err)
 	}
 	if !want.RollsForward {
 		if err := deletion.NoteCancelledPurge(ch.Tx, t, custody.UndropNote, t.MetadataLocation); err != nil {
-			return err
+			return UndropReport{}, err
 		}
 	}
 
@@ -187,7 +181,7 @@ func undrop(ctx context.Context, ch *Change, t *item.Tombstone, want Undrop, rep
 	ch.Tx.Add(store.Action{Verb: store.Put, Key: ch.DB.Keys.Pointer(p.Kind, to), Item: stored, If: []store.Condition{store.Absent()}})
 	ch.countChild(to.Namespace, fresh.NamespaceID, +1)
 	dropped.RemoveFromLists(ch.Tx, t)
-	return errors.Join(err, unfit, admin.PutGrants(ch.Tx, ch.Auth.PointerSecurable(&p), p.Grants, false))
+	return report, errors.Join(err, unfit, admin.PutGrants(ch.Tx, ch.Auth.PointerSecurable(&p), p.Grants, false))
 }
 
 // unlessTurned passes a refusal on, unless another undrop or a purge has caused it just now.

@@ -64,11 +64,7 @@ func recordsBetween(ctx context.Context, db *state.DB, p *item.Pointer, from, to
 	from = max(from, to-diff.MaxRecords)
 	above := journal.Record{Warehouse: db.Warehouse.Name, Entity: p.ID, Version: to + 1}.Key()
 	var records []journal.Record
-	for item, err := range db.Query(ctx, store.Query{Partition: above.Partition, After: above.Sort, Descending: true, Limit: int(to - from)}) {
-		var r journal.Record
-		if err == nil {
-			err = item.Decode(&r)
-		}
+	for r, err := range state.Each[journal.Record](ctx, db, store.Query{Partition: above.Partition, After: above.Sort, Descending: true, Limit: int(to - from)}) {
 		if err != nil {
 			return nil, err
 		}

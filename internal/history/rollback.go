@@ -61,88 +61,82 @@ func RollBack(ctx context.Context, c *catalog.Call, id naming.Ident, want Rollba
 		c = c.Under(txn.Idempotency{})
 	}
 	entity := ""
-	plan := func(ch *catalog.Change, report *RollbackReport) error {
+	type receipt struct {
+		Report RollbackReport `dynamodbav:"rollback"`
+	}
+	r, err := catalog.Run(ctx, c.Committing(), []store.Key{c.DB.Keys.Pointer(journal.Table, id)}, func(ch *catalog.Change) (r receipt, err error) {
 		p, d, err := c.Auth.ReadCurrent(ctx, journal.Table, id, access.Write)
 		if err != nil {
-			return err
+			return r, err
 		}
 		// Unlike a commit, it is not planned again on a later state, which it would discard unseen.
 		entity = cmp.Or(entity, p.ID)
 		if entity != p.ID {
-			return refusal.New(refusal.CommitFailed, "Cannot roll %s back: another table has just taken its name", id)
+			return r, refusal.New(refusal.CommitFailed, "Cannot roll %s back: another table has just taken its name", id)
 		}
 		want.From = cmp.Or(want.From, p.Version)
 		if want.From != p.Version {
-			return refusal.New(refusal.CommitFailed, "Cannot roll %s back from version %d: it is at version %d", id, want.From, p.Version)
+			return r, refusal.New(refusal.CommitFailed, "Cannot roll %s back from version %d: it is at version %d", id, want.From, p.Version)
 		}
-		return rollBack(ctx, ch, p, d.(*metadata.Table), want, report)
-	}
-	type result struct {
-		Report RollbackReport `dynamodbav:"rollback"`
-	}
-	r, err := catalog.Run(ctx, c.Committing(), []store.Key{c.DB.Keys.Pointer(journal.Table, id)}, func(ch *catalog.Change) (r result, err error) {
-		err = plan(ch, &r.Report)
+		r.Report, err = rollBack(ctx, ch, p, d.(*metadata.Table), want)
 		return r, err
 	})
-	if err != nil {
-		return RollbackReport{}, err
-	}
-	return r.Report, nil
+	return r.Report, err
 }
 
-func rollBack(ctx context.Context, ch *catalog.Change, p *item.Pointer, current *metadata.Table, want Rollback, report *RollbackReport) error {
+func rollBack(ctx context.Context, ch *catalog.Change, p *item.Pointer, current *metadata.Table, want Rollback) (report RollbackReport, _ error) {
 	if err := p.CheckWritable(); err != nil {
-		return err
+		return report, err
 	}
 	ch.RollsBack = true
 	if err := deletion.Rewind(ctx, ch.Tx, p); err != nil {
-		return err
+		return report, err
 	}
 	earlier, err := stateAt(ctx, ch.DB, p, want.To)
 	if err != nil {
-		return err
+		return report, err
 	}
 	gaps, err := gapsOnReturn(ctx, ch.Auth, p, current, earlier)
 	if err != nil {
-		return err
+		return report, err
 	}
 	for _, name := range metadata.ReturningRefs(current, earlier) {
 		head, _ := earlier.Ref(name)
 		switch file, damaged := gaps.Snapshots[head]; {
 		case damaged && name == "main":
-			return refusal.New(refusal.Invalid, "Cannot roll %s back to version %d: its rows need %s, which is missing or damaged", p.Ident(), want.To, file)
+			return report, refusal.New(refusal.Invalid, "Cannot roll %s back to version %d: its rows need %s, which is missing or damaged", p.Ident(), want.To, file)
 		case damaged && !want.DropDamagedRefs:
-			return refusal.New(refusal.Invalid, "Cannot roll %s back to version %d: the ref %.100q needs %s, which is missing or damaged; drop-damaged-refs goes on without it", p.Ident(), want.To, name, file)
+			return report, refusal.New(refusal.Invalid, "Cannot roll %s back to version %d: the ref %.100q needs %s, which is missing or damaged; drop-damaged-refs goes on without it", p.Ident(), want.To, name, file)
 		}
 	}
 	without := metadata.Omissions{Snapshots: slices.Collect(maps.Keys(gaps.Snapshots)), Statistics: gaps.Statistics}
 	next, err := metadata.Rollback(current, earlier, without, metadata.Change{Now: ch.Tx.Now, BaseLocation: p.MetadataLocation})
 	if err != nil {
-		return err
+		return report, err
 	}
 	restored := len(metadata.Diff(current, next).Added)
 	next, files, err := withNewHeads(ctx, ch, p, current, earlier, next, want.To)
 	if err != nil {
-		return err
+		return report, err
 	}
 	held := current.HeldSnapshots()
 	maps.DeleteFunc(gaps.Snapshots, func(id int64, _ string) bool { return held[id] })
-	*report = RollbackReport{
+	report = RollbackReport{
 		From: p.Version, Version: p.Version, Changes: next != current, Removed: metadata.Diff(current, next).RemovedSnapshots, Restored: restored,
 		Omitted: len(gaps.Snapshots), Checked: gaps.Checked, Unchecked: gaps.Unchecked,
 		Rollback: diff.DescribeRollback(current, earlier, next),
 	}
 	if want.DryRun || next == current {
 		ch.Tx.Actions = nil
-		return cmp.Or(guard.AllowCommit(ctx, ch.Auth, p, current, next), ch.CheckDocument(current, next))
+		return report, cmp.Or(guard.AllowCommit(ctx, ch.Auth, p, current, next), ch.CheckDocument(current, next))
 	}
 	ch.Tx.Files = append(ch.Tx.Files, files...)
 	if _, err := ch.Swap(ctx, p, current, next); err != nil {
-		return err
+		return report, err
 	}
 	report.Version++
 	ch.Tx.Records[len(ch.Tx.Records)-1].Commit.RolledBackTo = want.To
-	return nil
+	return report, nil
 }
 
 // stateAt returns the metadata that a table had at a version.

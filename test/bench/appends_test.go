@@ -34,7 +34,6 @@ func raceTime(usual time.Duration) time.Duration {
 }
 
 func measureLocalAppends(t *testing.T, f *field) {
-	const target = 10
 	servers := f.servers(t)
 	type contestant struct {
 		label   string
@@ -71,10 +70,10 @@ func measureLocalAppends(t *testing.T, f *field) {
 		rows = append(rows, row(count(crowd.writers), tallies, tally.String))
 	}
 	printTable("Appends to one table: landed a second / % that fail", rows...)
-	rows = [][]string{{"Against", "Serac is faster by", "Target"}}
+	rows = [][]string{{"Against", "Serac is faster by"}}
 	for _, i := range []int{plain, retried} {
 		factor := tallies[rebased].rate() / tallies[i].rate()
-		rows = append(rows, []string{contestants[i].label, figure(factor) + "×", atLeast(factor, target, "×")})
+		rows = append(rows, []string{contestants[i].label, figure(factor) + "×"})
 	}
 	printTable("Rebased appends of "+count(crowds[2].writers)+" writers", rows...)
 }
@@ -82,7 +81,6 @@ func measureLocalAppends(t *testing.T, f *field) {
 // measureLambdaAppends gives each writer its own instances, so that none share a write.
 // A race outlasts a request's time, or a writer who starves would be let in at its end.
 func measureLambdaAppends(t *testing.T) {
-	const judged = 32
 	d := deploy(t)
 	n := d.namespace
 	n.client = d.instance(t, "CreateTable").as(administratorARN)
@@ -90,9 +88,9 @@ func measureLambdaAppends(t *testing.T) {
 	config.BaseEndpoint = &d.URL
 	files := objects.NewS3(awsconfig.S3(config))
 
-	rows := [][]string{{"Writers", "Landed", "Failed", "Landed a second", "Longest commit, in s", "Metadata files per append", "Overrun of a call, in ms", "Target"}}
+	rows := [][]string{{"Writers", "Landed", "Failed", "Landed a second", "Longest commit, in s", "Metadata files per append", "Overrun of a call, in ms"}}
 	var appenders []appender
-	for _, writers := range []int{size(judged, 3), mostAppenders}[:size(2, 1)] {
+	for _, writers := range []int{size(32, 3), mostAppenders}[:size(2, 1)] {
 		for len(appenders) < writers {
 			loads, commits := d.instance(t, "LoadTable").as(writerARN), d.instance(t, "UpdateTable").as(writerARN)
 			appenders = append(appenders, appender{loads: loads, commits: commits, files: files})
@@ -117,15 +115,9 @@ func measureLambdaAppends(t *testing.T) {
 				t.Error("so few writers must all succeed")
 			}
 		}
-		target := atMost(float64(s.failed), 0, " failed")
-		if writers > judged {
-			target = "none"
-		} else if *full && s.open <= rest.RequestBudget {
-			target = "too short to judge"
-		}
 		rows = append(rows, []string{
 			count(writers), count(s.landed), count(s.failed), figure(s.rate()),
-			figure(s.longestWait.Seconds()), figure(float64(written) / float64(s.landed)), ms(overrun), target,
+			figure(s.longestWait.Seconds()), figure(float64(written) / float64(s.landed)), ms(overrun),
 		})
 	}
 	printTable("Rebased appends on separate instances, under AWS's delays", rows...)

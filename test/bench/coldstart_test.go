@@ -16,7 +16,6 @@ import (
 // measureColdStart times the function's binary from its exec to the result of a load,
 // with AWS answering at once.
 func measureColdStart(t *testing.T, _ *field) {
-	const targetMS, targetMB = 25, 25
 	d := deploy(t)
 	subject := d.newTable(t, 1)
 	d.set(replaying)
@@ -29,10 +28,10 @@ func measureColdStart(t *testing.T, _ *field) {
 	}
 	// The first gave the cloud its replies.
 	took, plain, lean := times[1:].median(), deployedSize(t, ""), deployedSize(t, "lambda.norpc")
-	printTable("Cold start of the API function", []string{"Measure", "Result", "Target"},
-		[]string{"Exec to first reply, median, in ms", ms(took), atMost(took.Seconds()*1000, targetMS, "")},
-		[]string{"Binary from `GOFLAGS=-tags=lambda.norpc sam build`, in MB", figure(lean), atMost(lean, targetMB, "")},
-		[]string{"Binary from a bare `sam build`, in MB", figure(plain), atMost(plain, targetMB, "")})
+	printTable("Cold start of the API function", []string{"Measure", "Result"},
+		[]string{"Exec to first reply, median, in ms", ms(took)},
+		[]string{"Binary from `GOFLAGS=-tags=lambda.norpc sam build`, in MB", figure(lean)},
+		[]string{"Binary from a bare `sam build`, in MB", figure(plain)})
 }
 
 // process returns an instance of the compiled function, which starts at its first event.

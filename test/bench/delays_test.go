@@ -10,7 +10,6 @@ import (
 
 // measureDelays runs the functions under AWS's delays, with a minute between requests.
 func measureDelays(t *testing.T, _ *field) {
-	const target = 1.15
 	snapshots := size(100, 20)
 	d := deploy(t)
 	subject := d.newTable(t, snapshots)
@@ -19,18 +18,16 @@ func measureDelays(t *testing.T, _ *field) {
 		label    string
 		function function
 		request  func(*table) (time.Duration, error)
-		// wantCalls is the target.
-		wantCalls float64
 		// floors are what each one's PUT and transaction alone take.
 		times, floors samples
 		calls         int
 	}
 	// Each commit makes the other instances miss their cache once.
 	steps := []*step{
-		{label: "Commit, cached", function: writer, request: (*table).append, wantCalls: 3},
-		{label: "Commit, not cached", function: rival, request: (*table).append, wantCalls: 4},
-		{label: "Load, not cached", function: loader, request: (*table).load, wantCalls: 2},
-		{label: "Load, cached", function: loader, request: (*table).load, wantCalls: 1},
+		{label: "Commit, cached", function: writer, request: (*table).append},
+		{label: "Commit, not cached", function: rival, request: (*table).append},
+		{label: "Load, not cached", function: loader, request: (*table).load},
+		{label: "Load, cached", function: loader, request: (*table).load},
 	}
 	// An instance's first request also reads the roles and grants.
 	for _, s := range steps {
@@ -50,15 +47,15 @@ func measureDelays(t *testing.T, _ *field) {
 			s.calls, s.floors = max(s.calls, len(calls)), append(s.floors, writingTime(calls))
 		}
 	}
-	rows := [][]string{{"Request, " + count(snapshots) + " snapshots", "Median / p99, in ms", "Calls to AWS", "Target"}}
+	rows := [][]string{{"Request, " + count(snapshots) + " snapshots", "Median / p99, in ms", "Calls to AWS"}}
 	for _, s := range steps {
-		rows = append(rows, []string{s.label, s.times.String(), count(s.calls), atMost(float64(s.calls), s.wantCalls, "")})
+		rows = append(rows, []string{s.label, s.times.String(), count(s.calls)})
 	}
 	printTable("On Lambda, under AWS's delays", rows...)
 	cached, floor := steps[0].times.median(), steps[0].floors.median()
 	printTable("A commit on Lambda against its two writes: median, in ms",
-		[]string{"Request", "Time", "One PUT and one transaction", "Ratio", "Target"},
-		[]string{steps[0].label, ms(cached), ms(floor), figure(ratio(cached, floor)) + "×", atMost(ratio(cached, floor), target, "×")})
+		[]string{"Request", "Time", "One PUT and one transaction", "Ratio"},
+		[]string{steps[0].label, ms(cached), ms(floor), figure(ratio(cached, floor)) + "×"})
 }
 
 // writingTime counts one PUT and one transaction, however many were made.

@@ -30,7 +30,7 @@ func (agedFiles) Create(_ context.Context, at objects.Location, content []byte) 
 
 // measureExpiry has a new server run one job, and times `serac maintain` from exec to exit.
 func measureExpiry(t *testing.T, _ *field) {
-	const targetMB = 512
+	const mostMB = 512
 	if runtime.GOOS != "linux" {
 		t.Skip("the peak of a process's memory is read from Linux's /proc")
 	}
@@ -51,7 +51,7 @@ func measureExpiry(t *testing.T, _ *field) {
 	}
 	must(t, server.Stop())
 
-	rows := [][]string{{"Job", "Data files deleted", "Seconds", "Peak, in MB", "Target"}}
+	rows := [][]string{{"Job", "Data files deleted", "Seconds", "Peak, in MB"}}
 	measure := func(label, job, counted string, want int) {
 		server, uri := serve()
 		started := time.Now()
@@ -62,10 +62,10 @@ func measureExpiry(t *testing.T, _ *field) {
 		must(t, errors.Join(p.Stop(), server.Stop()))
 		var run agenda.Request
 		must(t, json.Unmarshal([]byte(p.Stdout.String()), &run))
-		if len(run.Outcomes) != 1 || run.Outcomes[0].Counts[counted] != int64(want) || peak > targetMB {
+		if len(run.Outcomes) != 1 || run.Outcomes[0].Counts[counted] != int64(want) || peak > mostMB {
 			t.Fatalf("%s came to %+v in %.0f MB, want %d %s", job, run, peak, want, counted)
 		}
-		rows = append(rows, []string{label, count(want), figure(seconds), figure(peak), atMost(peak, targetMB, "")})
+		rows = append(rows, []string{label, count(want), figure(seconds), figure(peak)})
 	}
 	measure("Orphan removal", "orphans", "deleted-orphan-files", files/100)
 	measure("Expiry of "+count(snapshots-1)+" snapshots", "expire", "deleted-content-files", len(made.Replaced))

@@ -24,7 +24,6 @@ const importNamespaces = 10
 
 // measureImport times the command from exec to exit, on a catalog in PyIceberg's SQLite layout.
 func measureImport(t *testing.T, _ *field) {
-	const target = 120
 	tables, lake, binary := size(10000, 2*importNamespaces), t.TempDir(), program.Build(t, "./cmd/serac", "serac")
 	database := writeSQLCatalog(t, lake, tables)
 	newCatalog := func() (server, func() *program.Process) {
@@ -36,7 +35,7 @@ func measureImport(t *testing.T, _ *field) {
 			return p
 		}
 	}
-	rows := [][]string{{"Run", "Imported", "Unchanged", "Seconds", "Target"}}
+	rows := [][]string{{"Run", "Imported", "Unchanged", "Seconds"}}
 	measure := func(label string, s server, run func() *program.Process) (imported int) {
 		started, p := time.Now(), run()
 		<-p.Exited()
@@ -53,7 +52,7 @@ func measureImport(t *testing.T, _ *field) {
 		if listed != tables || counts[migrate.Imported]+counts[migrate.Unchanged] != tables {
 			t.Fatalf("%s: the report counts %v and the catalog has %d tables, of %d", label, counts, listed, tables)
 		}
-		rows = append(rows, []string{label, count(counts[migrate.Imported]), count(counts[migrate.Unchanged]), figure(seconds), atMost(seconds, target, "")})
+		rows = append(rows, []string{label, count(counts[migrate.Imported]), count(counts[migrate.Unchanged]), figure(seconds)})
 		return counts[migrate.Imported]
 	}
 

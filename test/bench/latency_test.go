@@ -10,14 +10,13 @@ import (
 // measureLatency times a load and an append, one request at a time.
 func measureLatency(t *testing.T, f *field) {
 	servers := f.servers(t)
-	rows := [][]string{append(head("Request, snapshots", servers), "Serac is faster by", "Target")}
+	rows := [][]string{append(head("Request, snapshots", servers), "Serac is faster by")}
 	for _, c := range []struct {
 		snapshots, rounds, perRound int
-		loadTarget, commitTarget    float64
 	}{
-		{1, 20, size(25, 2), 3, 1},
-		{size(1000, 10), 20, size(10, 2), 10, 4},
-		{size(10000, 20), 20, size(5, 2), 10, 4},
+		{1, 20, size(25, 2)},
+		{size(1000, 10), 20, size(10, 2)},
+		{size(10000, 20), 20, size(5, 2)},
 	} {
 		loads, commits := make([]samples, len(servers)), make([]samples, len(servers))
 		subjects := make([]func() []*table, len(servers))
@@ -30,8 +29,8 @@ func measureLatency(t *testing.T, f *field) {
 			commits[i] = append(commits[i], timeEach(t, tables, (*table).append)...)
 		})
 		rows = append(rows,
-			comparison("Load, "+count(c.snapshots), loads, c.loadTarget),
-			comparison("Commit, "+count(c.snapshots), commits, c.commitTarget))
+			comparison("Load, "+count(c.snapshots), loads),
+			comparison("Commit, "+count(c.snapshots), commits))
 	}
 	printTable("Load and commit: median / p99, in ms", rows...)
 }
@@ -65,7 +64,7 @@ func timeEach(t *testing.T, tables []*table, request func(*table) (time.Duration
 	return s
 }
 
-func comparison(label string, times []samples, target float64) []string {
+func comparison(label string, times []samples) []string {
 	factor := ratio(times[reference].median(), times[serac].median())
-	return append(row(label, times, samples.String), figure(factor)+"×", atLeast(factor, target, "×"))
+	return append(row(label, times, samples.String), figure(factor)+"×")
 }

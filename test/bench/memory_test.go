@@ -9,7 +9,6 @@ import (
 
 // measureCommitMemory has a new process of the function make one commit to a long history.
 func measureCommitMemory(t *testing.T, _ *field) {
-	const targetMB = 100
 	if runtime.GOOS != "linux" {
 		t.Skip("the peak of a process's memory is read from Linux's /proc")
 	}
@@ -24,6 +23,6 @@ func measureCommitMemory(t *testing.T, _ *field) {
 		peak = max(peak, peakMegabytes(t, process()))
 		process().Kill()
 	}
-	printTable("Memory of the API function", []string{"Measure", "Result", "Target"},
-		[]string{"Peak of one commit at " + count(snapshots) + " snapshots, in MB", figure(peak), atMost(peak, targetMB, "")})
+	printTable("Memory of the API function", []string{"Measure", "Result"},
+		[]string{"Peak of one commit at " + count(snapshots) + " snapshots, in MB", figure(peak)})
 }

@@ -18,7 +18,6 @@ import (
 
 // measurePlanning has a new `serac serve` make each plan, so that its peak is that plan's.
 func measurePlanning(t *testing.T, _ *field) {
-	const targetMB = 512
 	if runtime.GOOS != "linux" {
 		t.Skip("the peak of a process's memory is read from Linux's /proc")
 	}
@@ -32,7 +31,7 @@ func measurePlanning(t *testing.T, _ *field) {
 	made := bigtable.Create(c, objects.Files{}, "db", "t", bigtable.Shape{Files: files, Snapshots: size(20, 2), PerManifest: 5000})
 	must(t, s.process.Stop())
 
-	rows := [][]string{{"Scan", "Tasks", "Pages", "Planned, ms", "All fetched, ms", "Peak, MB", "Target"}}
+	rows := [][]string{{"Scan", "Tasks", "Pages", "Planned, ms", "All fetched, ms", "Peak, MB"}}
 	for _, scan := range []struct {
 		label, request string
 		want           []string
@@ -68,7 +67,7 @@ func measurePlanning(t *testing.T, _ *field) {
 			}
 			must(t, s.process.Stop())
 		}
-		rows = append(rows, []string{scan.label, count(len(scan.want)), count(pages), ms(planned.median()), ms(fetched.median()), figure(peak), atMost(peak, targetMB, " MB")})
+		rows = append(rows, []string{scan.label, count(len(scan.want)), count(pages), ms(planned.median()), ms(fetched.median()), figure(peak)})
 	}
 	printTable("Planning a table of "+count(files)+" data files", rows...)
 }

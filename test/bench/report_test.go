@@ -47,24 +47,6 @@ func ms(d time.Duration) string { return figure(ratio(d, time.Millisecond)) }
 
 func megabytes(bytes int64) float64 { return float64(bytes) / 1e6 }
 
-func atLeast(got, want float64, unit string) string {
-	return fmt.Sprintf("≥ %g%s: %s", want, unit, verdict(got >= want))
-}
-
-func atMost(got, want float64, unit string) string {
-	return fmt.Sprintf("≤ %g%s: %s", want, unit, verdict(got <= want))
-}
-
-func verdict(met bool) string {
-	switch {
-	case !*full:
-		return "not judged"
-	case met:
-		return "met"
-	}
-	return "**missed**"
-}
-
 // printTable prints Markdown. The first row is the head.
 func printTable(title string, rows ...[]string) {
 	fmt.Printf("\n### %s\n\n", title)

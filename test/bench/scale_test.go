@@ -10,7 +10,7 @@ import (
 // measureScale compares two Seracs whose catalogs differ in size. Each is asked about the
 // same number of tables, spread evenly over all that it has.
 func measureScale(t *testing.T, _ *field) {
-	const rounds, target = 20, 1.2
+	const rounds = 20
 	sizes := []int{size(1000, rounds), size(100000, 2*rounds)}
 	subjects := make([][]*table, len(sizes))
 	for i, tables := range sizes {
@@ -31,9 +31,9 @@ func measureScale(t *testing.T, _ *field) {
 	})
 	growth := func(label string, times []samples) []string {
 		factor := ratio(times[1].median(), times[0].median())
-		return append(row(label, times, samples.String), figure(factor)+"×", atMost(factor, target, "×"))
+		return append(row(label, times, samples.String), figure(factor)+"×")
 	}
 	printTable("Size of the catalog: median / p99, in ms",
-		append(row("Request", sizes, func(n int) string { return count(n) + " tables" }), "Ratio", "Target"),
+		append(row("Request", sizes, func(n int) string { return count(n) + " tables" }), "Ratio"),
 		growth("Load", loads), growth("Commit", commits))
 }

@@ -63,11 +63,7 @@ func namespaceAround(ctx context.Context, db *state.DB, ns naming.Namespace, loc
 
 // searchFolders looks at the children of parent, and into those whose folders lie around the location.
 func searchFolders(ctx context.Context, db *state.DB, parent, own naming.Namespace, location objects.Location) error {
-	for stored, err := range db.Query(ctx, store.Query{Partition: db.Keys.Namespaces(parent)}) {
-		var n item.Namespace
-		if err == nil {
-			err = stored.Decode(&n)
-		}
+	for n, err := range state.Each[item.Namespace](ctx, db, store.Query{Partition: db.Keys.Namespaces(parent)}) {
 		if err != nil {
 			return err
 		}

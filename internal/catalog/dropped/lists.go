@@ -108,11 +108,7 @@ func DuePurges(ctx context.Context, authz *auth.Authorizer) (due []string, next 
 	}
 	const pageSize = 25
 	now := authz.DB.Config.Now().UnixMilli()
-	for stored, err := range authz.DB.Query(ctx, store.Query{Partition: item.PurgeList + authz.DB.Warehouse.Name, Limit: pageSize}) {
-		var p item.PendingPurge
-		if err == nil {
-			err = stored.Decode(&p)
-		}
+	for p, err := range state.Each[item.PendingPurge](ctx, authz.DB, store.Query{Partition: item.PurgeList + authz.DB.Warehouse.Name, Limit: pageSize}) {
 		if err != nil {
 			return nil, next, err
 		}

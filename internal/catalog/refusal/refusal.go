@@ -49,13 +49,17 @@ const (
 type Error struct {
 	Reason  Reason
 	Message string
+	cause   error
 }
 
 func (r *Error) Error() string { return r.Message }
 
-// New returns a refusal with a message for the caller.
+func (r *Error) Unwrap() error { return r.cause }
+
+// New returns a refusal with a message for the caller. As with fmt.Errorf, %w keeps a cause.
 func New(reason Reason, format string, args ...any) error {
-	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
+	err := fmt.Errorf(format, args...)
+	return &Error{Reason: reason, Message: err.Error(), cause: errors.Unwrap(err)}
 }
 
 // ReasonOf returns why err is a refusal, or "" if it is none.

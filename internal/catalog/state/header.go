@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/google/uuid"
-
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/objects"
@@ -34,10 +32,8 @@ func (r *Root) Init(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = db.Config.Store.Write(ctx, store.Transaction{Token: uuid.NewString(), Actions: []store.Action{
-		{Verb: store.Put, Key: item.HeaderKey, Item: stored, If: []store.Condition{store.Absent()}},
-	}})
-	if _, raced := errors.AsType[*store.ConditionError](err); raced || errors.Is(err, store.ErrBusy) {
+	err = db.WriteOne(ctx, store.Action{Verb: store.Put, Key: item.HeaderKey, Item: stored, If: []store.Condition{store.Absent()}})
+	if FailedCondition(err) || errors.Is(err, store.ErrBusy) {
 		return r.Init(ctx)
 	}
 	return err

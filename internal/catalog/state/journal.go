@@ -29,15 +29,5 @@ func (db *DB) RecordedLocation(ctx context.Context, p *item.Pointer, version int
 
 // JournalOf yields an entity's records, newest first.
 func (db *DB) JournalOf(ctx context.Context, p *item.Pointer) iter.Seq2[journal.Record, error] {
-	return func(yield func(journal.Record, error) bool) {
-		for item, err := range db.Query(ctx, store.Query{Partition: journal.Partition(db.Warehouse.Name, p.ID), Descending: true}) {
-			var r journal.Record
-			if err == nil {
-				err = item.Decode(&r)
-			}
-			if !yield(r, err) {
-				return
-			}
-		}
-	}
+	return Each[journal.Record](ctx, db, store.Query{Partition: journal.Partition(db.Warehouse.Name, p.ID), Descending: true})
 }

@@ -47,6 +47,21 @@ func (db *DB) Query(ctx context.Context, q store.Query) iter.Seq2[store.Item, er
 	}
 }
 
+// Each is Query with the items decoded. The caller stops at the first error.
+func Each[T any](ctx context.Context, db *DB, q store.Query) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for stored, err := range db.Query(ctx, q) {
+			var decoded T
+			if err == nil {
+				err = stored.Decode(&decoded)
+			}
+			if !yield(decoded, err) {
+				return
+			}
+		}
+	}
+}
+
 // List pages through a partition, keeping the items that pick turns into entries.
 // A token is the last name returned, so changes between pages neither skip nor
 // repeat an entry that was there throughout.

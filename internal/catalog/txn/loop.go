@@ -25,12 +25,6 @@ var ErrLost = errors.New("another change came first")
 // ErrOutOfTime refuses a change that has not landed when no time is left for another attempt.
 var ErrOutOfTime = refusal.New(refusal.Busy, "Other changes kept coming first, or the store was too busy. Nothing was changed; try again")
 
-// ErrCommitOutOfTime is ErrOutOfTime for a commit.
-var ErrCommitOutOfTime = asConflict(ErrOutOfTime)
-
-// asConflict turns a refusal into the one that writers retry.
-func asConflict(err error) error { return refusal.New(refusal.CommitFailed, "Commit failed: %v", err) }
-
 // Loop is what Run needs of one request.
 type Loop struct {
 	DB     *state.DB

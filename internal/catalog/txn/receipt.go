@@ -2,7 +2,6 @@ package txn
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"time"
@@ -72,10 +71,8 @@ func Earlier[R any](ctx context.Context, loop Loop) (result R, found bool, err e
 // an outcome already, or may still be on its way. So this one's counts only once it
 // is stored, which also keeps any other from landing.
 func Conclude[R any](ctx context.Context, loop Loop, result R, outcome error) (R, error) {
-	if loop.Commits && errors.Is(outcome, ErrOutOfTime) {
-		outcome = ErrCommitOutOfTime
-	} else if loop.Commits && refusal.ReasonOf(outcome) == refusal.Busy {
-		outcome = asConflict(outcome)
+	if loop.Commits && refusal.ReasonOf(outcome) == refusal.Busy {
+		outcome = refusal.New(refusal.CommitFailed, "Commit failed: %w", outcome)
 	}
 	if loop.Idempotency.Key == "" {
 		return result, outcome
