@@ -16,9 +16,9 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/event"
+	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/agenda"
-	"github.com/serac-catalog/serac/internal/maintenance/policy"
 	"github.com/serac-catalog/serac/internal/maintenance/purge"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
 	"github.com/serac-catalog/serac/internal/store"
@@ -129,7 +129,7 @@ type told struct {
 func (j told) Name() string { return j.name }
 
 func (j told) Enabled(properties map[string]string) (bool, error) {
-	return policy.SwitchedOn(properties, j.name)
+	return property.Switch(j.name).Bool(properties)
 }
 
 func (j told) Run(ctx context.Context, table *target.Table, options maintenance.Options) (maintenance.Result, error) {

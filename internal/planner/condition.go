@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
+
+	"github.com/serac-catalog/serac/internal/iceberg/literal"
 )
 
 // condition is a filter without negation. One evaluation serves a manifest's partitions, a
@@ -64,10 +66,10 @@ func newTest(predicate iceberg.BoundPredicate) *test {
 	t := &test{predicate: predicate, field: predicate.Ref().Field()}
 	switch p := predicate.(type) {
 	case iceberg.BoundLiteralPredicate:
-		t.values = []value{valueOf(p.Literal().Any())}
+		t.values = []value{literal.Plain(p.Literal().Any())}
 	case iceberg.BoundSetPredicate:
-		for _, literal := range p.Literals().Members() {
-			t.values = append(t.values, valueOf(literal.Any()))
+		for _, member := range p.Literals().Members() {
+			t.values = append(t.values, literal.Plain(member.Any()))
 		}
 		slices.SortFunc(t.values, func(a, b value) int {
 			order, _ := compare(a, b)

@@ -122,7 +122,7 @@ func (l *layout) admitsPartition(partition map[int]any) bool {
 	return l.filter.mayMatch(func(id int, t iceberg.Type) span {
 		held, present := partition[id]
 		_, wasDate := held.(iceberg.Date)
-		switch v := valueOf(held); {
+		switch v := literal.Plain(held); {
 		case present && held == nil:
 			return span{mayHaveNull: true}
 		case v == nil, wasDate && !t.Equals(iceberg.PrimitiveTypes.Date) && !t.Equals(iceberg.PrimitiveTypes.Int32):

@@ -42,20 +42,18 @@ func (p *pages) add(data contentFile, deletes []*deleteFile) error {
 			data.Path, len(deletes), size, maxPageBytes)
 	}
 	p.tasks = append(append(p.tasks, `,{"data-file":`...), text...)
-	for i, one := range deletes {
+	separator := `,"delete-file-references":[`
+	for _, one := range deletes {
 		index, listed := p.indexes[one]
 		if !listed {
 			index = len(p.indexes)
 			p.indexes[one], p.deletes = index, append(append(p.deletes, ','), one.json...)
 		}
-		p.tasks = append(p.tasks, ',')
-		if i == 0 {
-			p.tasks = append(p.tasks, `"delete-file-references":[`...)
-		}
-		p.tasks = strconv.AppendInt(p.tasks, int64(index), 10)
-		if i == len(deletes)-1 {
-			p.tasks = append(p.tasks, ']')
-		}
+		p.tasks = strconv.AppendInt(append(p.tasks, separator...), int64(index), 10)
+		separator = ","
+	}
+	if len(deletes) > 0 {
+		p.tasks = append(p.tasks, ']')
 	}
 	p.tasks = append(append(append(p.tasks, `,"residual-filter":`...), p.residual...), '}')
 	return nil

@@ -5,47 +5,20 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"reflect"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
+
+	"github.com/serac-catalog/serac/internal/iceberg/literal"
 )
 
-// value is a column's value in a form that a type promotion does not change: an int64,
-// a float64, a string of bytes, or a decimal's unscaled number. It is nil if unknown.
-type value any
-
-// valueOf takes what iceberg-go holds in a literal or a partition.
-func valueOf(v any) value {
-	switch v := v.(type) {
-	case bool:
-		if v {
-			return int64(1)
-		}
-		return int64(0)
-	case iceberg.Decimal:
-		return v.Val
-	case iceberg.DecimalLiteral:
-		return v.Val
-	}
-	switch r := reflect.ValueOf(v); {
-	case r.CanInt():
-		return r.Int()
-	case r.CanFloat():
-		return r.Float()
-	case r.Kind() == reflect.String:
-		return r.String()
-	case (r.Kind() == reflect.Slice || r.Kind() == reflect.Array) && r.Type().Elem().Kind() == reflect.Uint8:
-		content := make([]byte, r.Len())
-		reflect.Copy(reflect.ValueOf(content), r)
-		return string(content)
-	}
-	return nil
-}
+// value is a column's value as literal.Plain gives it. It is nil if unknown.
+type value = any
 
 // boundOf reads a lower or an upper bound. One that cannot be trusted is unknown.
 func boundOf(t iceberg.Type, raw []byte) value {
@@ -64,11 +37,11 @@ func boundOf(t iceberg.Type, raw []byte) value {
 			t = iceberg.PrimitiveTypes.Float32
 		}
 	}
-	literal, err := iceberg.LiteralFromBytes(t, raw)
-	if err != nil || isNaN(valueOf(literal.Any())) {
+	bound, err := iceberg.LiteralFromBytes(t, raw)
+	if err != nil || isNaN(literal.Plain(bound.Any())) {
 		return nil
 	}
-	return valueOf(literal.Any())
+	return literal.Plain(bound.Any())
 }
 
 func isNaN(v value) bool {
@@ -103,12 +76,6 @@ func below(a, b value) bool {
 
 const microsPerDay = 24 * 60 * 60 * 1e6
 
-// number is JSON that is written as it is.
-type number string
-
-// MarshalJSON implements json.Marshaler.
-func (n number) MarshalJSON() ([]byte, error) { return []byte(n), nil }
-
 // spell returns a partition value as the table specification has single values in JSON.
 func spell(t iceberg.Type, held any) (any, error) {
 	if day, ok := held.(iceberg.Date); ok {
@@ -120,7 +87,7 @@ func spell(t iceberg.Type, held any) (any, error) {
 			held = int64(day) * microsPerDay * 1000
 		}
 	}
-	switch v := valueOf(held).(type) {
+	switch v := literal.Plain(held).(type) {
 	case int64:
 		return spellInteger(t, v), nil
 	case float64:
@@ -189,5 +156,5 @@ func spellFloat(t iceberg.Type, f float64) any {
 	case !strings.ContainsAny(text, ".e"):
 		text += ".0" // Java takes no whole number for a float.
 	}
-	return number(text)
+	return jsontext.Value(text)
 }

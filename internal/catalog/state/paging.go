@@ -27,24 +27,7 @@ type Page[T any] struct {
 
 // Query yields all that a query selects, fetching Limit at a time.
 func (db *DB) Query(ctx context.Context, q store.Query) iter.Seq2[store.Item, error] {
-	return func(yield func(store.Item, error) bool) {
-		for {
-			page, err := db.Config.Store.Query(ctx, q)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, item := range page.Items {
-				if !yield(item, nil) {
-					return
-				}
-			}
-			q.After = page.Next
-			if q.After == "" {
-				return
-			}
-		}
-	}
+	return store.All(ctx, db.Config.Store, q)
 }
 
 // Each is Query with the items decoded. The caller stops at the first error.

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"math"
 	"math/big"
+	"reflect"
 	"regexp"
 	"strconv"
 	"time"
@@ -121,4 +122,33 @@ func convertTime(t iceberg.Type, text string) (iceberg.Literal, bool) {
 	}
 	// Java gives a sign to a year outside 0 to 9999.
 	return nil, len(text) > len(time.DateOnly) && (text[0] == '+' || text[0] == '-')
+}
+
+// Plain returns what iceberg-go holds in a literal or a partition, in a form that no type promotion changes: an
+// int64, a float64, a string of bytes, or a decimal's unscaled number. It is nil for null, and for any other value.
+func Plain(v any) any {
+	switch v := v.(type) {
+	case bool:
+		if v {
+			return int64(1)
+		}
+		return int64(0)
+	case iceberg.Decimal:
+		return v.Val
+	case iceberg.DecimalLiteral:
+		return v.Val
+	}
+	switch r := reflect.ValueOf(v); {
+	case r.CanInt():
+		return r.Int()
+	case r.CanFloat():
+		return r.Float()
+	case r.Kind() == reflect.String:
+		return r.String()
+	case (r.Kind() == reflect.Slice || r.Kind() == reflect.Array) && r.Type().Elem().Kind() == reflect.Uint8:
+		content := make([]byte, r.Len())
+		reflect.Copy(reflect.ValueOf(content), r)
+		return string(content)
+	}
+	return nil
 }

@@ -9,8 +9,10 @@ package walk
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 	"sync"
 
+	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/parallel"
 )
 
@@ -95,4 +97,39 @@ func (w *Walker) drain(ctx context.Context, q *queue, read func(context.Context,
 		paths = w.Arrange(paths)
 	}
 	return parallel.Each(ctx, w.Readers, paths, read)
+}
+
+// Set holds the files that a walk has met, as 128-bit digests: paths take ten times the memory.
+// It is safe for concurrent use, and the zero value is empty.
+type Set struct {
+	mu      sync.Mutex
+	digests map[[2]uint64]struct{}
+}
+
+var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+
+func digest(at objects.Location) [2]uint64 {
+	return [2]uint64{maphash.Comparable(seeds[0], at), maphash.Comparable(seeds[1], at)}
+}
+
+// Add reports whether at is new.
+func (s *Set) Add(at objects.Location) bool {
+	d := digest(at)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.digests == nil {
+		s.digests = map[[2]uint64]struct{}{}
+	}
+	before := len(s.digests)
+	s.digests[d] = struct{}{}
+	return len(s.digests) > before
+}
+
+// Has reports whether at was added.
+func (s *Set) Has(at objects.Location) bool {
+	d := digest(at)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, found := s.digests[d]
+	return found
 }

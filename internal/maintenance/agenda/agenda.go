@@ -20,6 +20,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -108,7 +109,7 @@ func (a Agenda) Update(ctx context.Context, key Key, change func(*Task) error, w
 			return err
 		}
 		failure = a.write(ctx, append(actions, with...)...)
-		if !lost(failure) && !errors.Is(failure, store.ErrBusy) && !errors.Is(failure, store.ErrInDoubt) {
+		if !state.FailedCondition(failure) && !errors.Is(failure, store.ErrBusy) && !errors.Is(failure, store.ErrInDoubt) {
 			return failure
 		}
 		select {
@@ -147,20 +148,12 @@ func replace(key Key, before, after taskItem) (actions []store.Action, err error
 // Slots yields the slots of one of the two kinds, earliest first.
 func (a Agenda) Slots(ctx context.Context, requested bool) iter.Seq2[Slot, error] {
 	return func(yield func(Slot, error) bool) {
-		for q := (store.Query{Partition: slotPartition(requested), Limit: slotPage}); ; {
-			page, err := a.Store.Query(ctx, q)
-			if err != nil {
-				yield(Slot{}, err)
-				return
+		for item, err := range store.All(ctx, a.Store, store.Query{Partition: slotPartition(requested), Limit: slotPage}) {
+			var s Slot
+			if err == nil {
+				err = item.Decode(&s)
 			}
-			for _, item := range page.Items {
-				var s Slot
-				if err := item.Decode(&s); !yield(s, err) {
-					return
-				}
-			}
-			q.After = page.Next
-			if q.After == "" {
+			if !yield(s, err) {
 				return
 			}
 		}
@@ -180,7 +173,7 @@ func (a Agenda) Mend(ctx context.Context, stale Slot) error {
 	if err == nil {
 		err = a.write(ctx, append(actions, store.Action{Verb: store.Delete, Key: stale.item()})...)
 	}
-	if lost(err) {
+	if state.FailedCondition(err) {
 		return nil
 	}
 	return err
@@ -190,9 +183,4 @@ func (a Agenda) write(ctx context.Context, actions ...store.Action) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	return a.Store.Write(ctx, store.Transaction{Token: uuid.NewString(), Actions: actions})
-}
-
-func lost(err error) bool {
-	_, ok := errors.AsType[*store.ConditionError](err)
-	return ok
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -134,7 +135,7 @@ func (a Agenda) Report(ctx context.Context, table Key, r Request) error {
 	if r.Ended() {
 		put.Item["ended"] = put.Item["status"]
 	}
-	if err := a.write(ctx, put); !lost(err) {
+	if err := a.write(ctx, put); !state.FailedCondition(err) {
 		return err
 	}
 	return nil

@@ -25,13 +25,13 @@ type proposal struct {
 
 // land commits what propose makes of the newest head, and asks again when another writer was
 // first. A nil proposal gives up. version is the format that the work so far was done for.
-func (d *draft) land(ctx context.Context, u *target.Table, version int, now func() time.Time, propose func(*head) (*proposal, error)) (landed bool, err error) {
+func (d *draft) land(ctx context.Context, table *target.Table, version int, now func() time.Time, propose func(*head) (*proposal, error)) (landed bool, err error) {
 	for attempt := range maxAttempts {
-		if err := u.Refresh(ctx); err != nil {
+		if err := table.Refresh(ctx); err != nil {
 			return false, err
 		}
-		seen, written := u.Pointer.Version, len(d.written)
-		h, err := readHead(ctx, u)
+		seen, written := table.Pointer.Version, len(d.written)
+		h, err := readHead(ctx, table)
 		if err == nil && (h == nil || h.Version != version) {
 			return false, nil
 		}
@@ -42,7 +42,7 @@ func (d *draft) land(ctx context.Context, u *target.Table, version int, now func
 		// Writing manifests takes long enough for a stream to move on. And a head's files may
 		// have been expired from under a read, which says nothing about the newest head.
 		if err != nil || len(d.written) > written {
-			if u.Refresh(ctx) == nil && u.Pointer.Version != seen {
+			if table.Refresh(ctx) == nil && table.Pointer.Version != seen {
 				continue
 			}
 		}
@@ -53,16 +53,12 @@ func (d *draft) land(ctx context.Context, u *target.Table, version int, now func
 		for _, m := range p.manifests {
 			next.manifests = append(next.manifests, h.listed(m))
 		}
-		commit, err := next.commit(ctx, u.Files())
-		if err != nil {
-			return false, err
-		}
-		_, _, err = u.Commit(ctx, commit)
+		err = next.commit(ctx, table)
 		if refusal.ReasonOf(err) != refusal.CommitFailed {
 			return err == nil, err
 		}
 		if attempt > 1 {
-			time.Sleep(u.Jitter(maxPause))
+			time.Sleep(table.Jitter(maxPause))
 		}
 	}
 	return false, errOutrun

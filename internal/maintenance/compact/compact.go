@@ -42,16 +42,16 @@ func outcome(result maintenance.Result, options maintenance.Options, err error) 
 		return result, nil
 	}
 	if errors.Is(err, errOutrun) {
-		result.Skipped = err.Error()
-		dueAt(&result, options.Now().Add(conflictPause))
+		giveWay(&result, options, err.Error())
 		return result, nil
 	}
 	return result, err
 }
 
-// dueAt asks for another run by then.
-func dueAt(result *maintenance.Result, at time.Time) {
-	result.NotBefore = maintenance.Earliest(result.NotBefore, at)
+// giveWay says why a run yields to another writer, and asks for the next once that has had time to finish.
+func giveWay(result *maintenance.Result, options maintenance.Options, why string) {
+	result.Skipped = why
+	result.NotBefore = maintenance.Earliest(result.NotBefore, options.Now().Add(conflictPause))
 }
 
 // beforeCommit returns a context that ends early enough to commit what was written under it.

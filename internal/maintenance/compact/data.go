@@ -24,8 +24,8 @@ type Data struct{}
 func (Data) Name() string { return "compact" }
 
 // Enabled implements maintenance.Job.
-func (d Data) Enabled(properties map[string]string) (bool, error) {
-	on, err := policy.SwitchedOn(properties, d.Name())
+func (Data) Enabled(properties map[string]string) (bool, error) {
+	on, err := property.Compact.Bool(properties)
 	if on {
 		_, err = policy.ReadCompaction(properties)
 	}
@@ -149,8 +149,7 @@ func (r *dataRun) commit(ctx context.Context, w *rewriter, planned *liveFiles, r
 	}
 	if lost > 0 {
 		r.result.Counts["conflicts"] += int64(lost)
-		r.result.Skipped = "another writer changed the files, or took the table back, while they were being rewritten"
-		dueAt(&r.result, r.options.Now().Add(conflictPause))
+		giveWay(&r.result, r.options, "another writer changed the files, or took the table back, while they were being rewritten")
 	}
 	return nil
 }

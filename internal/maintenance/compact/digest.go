@@ -18,8 +18,8 @@ type encoder struct {
 
 func (e *encoder) number(n uint64) { e.bytes = binary.LittleEndian.AppendUint64(e.bytes, n) }
 
-// value appends row i of a column that has the Arrow type of kind.
-func (e *encoder) value(id int, kind iceberg.Type, column arrow.Array, i int) {
+// value appends row i of a column, which is the field id or lies within it.
+func (e *encoder) value(id int, column arrow.Array, i int) {
 	if column.IsNull(i) {
 		e.bytes = append(e.bytes, 0)
 		return
@@ -54,25 +54,18 @@ func (e *encoder) value(id int, kind iceberg.Type, column arrow.Array, i int) {
 	case *array.FixedSizeBinary:
 		e.bytes = append(e.bytes, c.Value(i)...)
 	case array.ExtensionArray:
-		e.value(id, kind, c.Storage(), i)
+		e.value(id, c.Storage(), i)
 	case *array.Struct:
-		for n, field := range kind.(*iceberg.StructType).FieldList {
-			e.value(field.ID, field.Type, c.Field(n), i)
+		for n := range c.NumField() {
+			e.value(id, c.Field(n), i)
 		}
 	case *array.Map:
-		m := kind.(*iceberg.MapType)
-		start, end := c.ValueOffsets(i)
-		e.number(uint64(end - start))
-		for j := int(start); j < int(end); j++ {
-			e.value(m.KeyID, m.KeyType, c.Keys(), j)
-			e.value(m.ValueID, m.ValueType, c.Items(), j)
-		}
+		e.value(id, c.List, i) // a list of its keys with their values
 	case *array.List:
-		list := kind.(*iceberg.ListType)
 		start, end := c.ValueOffsets(i)
 		e.number(uint64(end - start))
 		for j := int(start); j < int(end); j++ {
-			e.value(list.ElementID, list.Element, c.ListValues(), j)
+			e.value(id, c.ListValues(), j)
 		}
 	default:
 		panic(fmt.Sprintf("field %d has the type %s, which cannot be rewritten", id, column.DataType()))
@@ -99,7 +92,7 @@ func (d *digest) add(batch arrow.RecordBatch, from, to int) {
 	for row := from; row < to; row++ {
 		d.bytes = d.bytes[:0]
 		for n := range d.fields {
-			d.value(d.fields[n].ID, d.fields[n].Type, batch.Column(n), row)
+			d.value(d.fields[n].ID, batch.Column(n), row)
 		}
 		_, _ = d.hash.Write(d.bytes) // It never fails.
 		d.rows++

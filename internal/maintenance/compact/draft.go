@@ -53,8 +53,6 @@ func groupByKind(manifests []iceberg.ManifestFile) (groups [][]iceberg.ManifestF
 	return groups
 }
 
-func manifestSize(m iceberg.ManifestFile) int64 { return m.Length() }
-
 // recipe says what goes into a manifest.
 type recipe struct {
 	manifestKind

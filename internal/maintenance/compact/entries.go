@@ -2,16 +2,17 @@ package compact
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/apache/iceberg-go"
 
+	"github.com/serac-catalog/serac/internal/iceberg/literal"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 	"github.com/serac-catalog/serac/internal/objects"
 )
@@ -122,30 +123,16 @@ func partitionKey(spec iceberg.PartitionSpec, d iceberg.DataFile) (string, error
 		} else if !found {
 			return "", unfitf("the manifest entry of %q has no partition field %d", d.FilePath(), field.FieldID)
 		}
-		switch v := reflect.ValueOf(value); {
-		case value == nil:
-			key = append(key, "/null"...)
-		case v.CanInt():
-			key = fmt.Appendf(key, "/%d", v.Int())
-		case v.CanFloat():
-			key = fmt.Appendf(key, "/%x", v.Float())
-		case v.Kind() == reflect.Array: // a UUID or a fixed
-			raw := make([]byte, v.Len())
-			reflect.Copy(reflect.ValueOf(raw), v)
-			key = fmt.Appendf(key, "/%q", raw)
-		case v.Kind() == reflect.Slice || v.Kind() == reflect.String:
-			key = fmt.Appendf(key, "/%q", value)
-		default:
-			key = fmt.Appendf(key, "/%v", value)
-		}
+		// A value that iceberg-go has left undecoded has no plain form.
+		key = fmt.Appendf(key, "/%#v", cmp.Or(literal.Plain(value), value))
 	}
 	return string(key), nil
 }
 
 // eachEntry visits the live entries of manifests, in order.
 func eachEntry(ctx context.Context, files objects.Store, manifests []iceberg.ManifestFile, visit func(iceberg.ManifestFile, iceberg.ManifestEntry) error) error {
-	locate := func(m iceberg.ManifestFile) (string, int64) { return m.FilePath(), min(m.Length(), manifest.MaxBytes) }
-	return readInOrder(ctx, files, manifests, locate, func(m iceberg.ManifestFile, content []byte, err error) error {
+	size := func(m iceberg.ManifestFile) int64 { return min(max(m.Length(), 0), manifest.MaxBytes) }
+	return readInOrder(ctx, files, manifests, iceberg.ManifestFile.FilePath, size, func(m iceberg.ManifestFile, content []byte, err error) error {
 		if err != nil {
 			return err
 		}

@@ -43,33 +43,23 @@ func writeFile(ctx context.Context, files objects.Store, path string, content []
 	return err
 }
 
-// readInOrder visits files one by one, and reads ahead. locate gives a file's path and its
-// recorded size, which is also the limit. visit is handed the error of a failed read.
-func readInOrder[T any](ctx context.Context, files objects.Store, all []T, locate func(T) (string, int64), visit func(T, []byte, error) error) error {
-	for len(all) > 0 {
-		count, held := 0, int64(0)
-		for ; count < len(all); count++ {
-			_, size := locate(all[count])
-			held += max(size, 0)
-			if held > readAheadBytes && count > 0 {
-				break
-			}
-		}
-		contents, failures := make([][]byte, count), make([]error, count)
+// readInOrder visits files one by one, and reads ahead. A file's recorded size is also its limit.
+// visit is handed the error of a failed read.
+func readInOrder[T any](ctx context.Context, files objects.Store, all []T, path func(T) string, size func(T) int64, visit func(T, []byte, error) error) error {
+	for _, some := range pack(all, size, readAheadBytes) {
+		contents, failures := make([][]byte, len(some)), make([]error, len(some))
 		var reads errgroup.Group
 		reads.SetLimit(parallelReads)
-		for i, item := range all[:count] {
+		for i, item := range some {
 			reads.Go(func() error {
-				failures[i] = ctx.Err()
-				if failures[i] == nil {
-					path, size := locate(item)
-					contents[i], failures[i] = readFile(ctx, files, path, max(size, 0))
+				if ctx.Err() == nil {
+					contents[i], failures[i] = readFile(ctx, files, path(item), size(item))
 				}
 				return nil
 			})
 		}
 		_ = reads.Wait() // Each failure is in failures.
-		for i, item := range all[:count] {
+		for i, item := range some {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -78,7 +68,6 @@ func readInOrder[T any](ctx context.Context, files objects.Store, all []T, locat
 			}
 			contents[i] = nil
 		}
-		all = all[count:]
 	}
 	return nil
 }

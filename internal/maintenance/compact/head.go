@@ -23,22 +23,22 @@ type head struct {
 }
 
 // readHead refuses a table that neither job can rewrite, and returns nil for one without a main branch.
-func readHead(ctx context.Context, u *target.Table) (*head, error) {
-	if why := policy.WhyNotRewrite(u.Metadata); why != "" {
+func readHead(ctx context.Context, table *target.Table) (*head, error) {
+	if why := policy.WhyNotRewrite(table.Metadata); why != "" {
 		return nil, unfit(why)
 	}
-	l, err := readLayout(u.Metadata)
-	id, ok := u.Metadata.Ref(mainBranch)
+	l, err := readLayout(table.Metadata)
+	id, ok := table.Metadata.Ref(mainBranch)
 	if err != nil || !ok {
 		return nil, err
 	}
-	h := &head{layout: l, table: u.Metadata}
-	h.snapshot, _ = u.Metadata.Snapshot(id)
+	h := &head{layout: l, table: table.Metadata}
+	h.snapshot, _ = table.Metadata.Snapshot(id)
 	list := h.snapshot.ManifestList()
 	if list == "" {
 		return nil, unfit("the current snapshot has no manifest list")
 	}
-	content, err := readFile(ctx, u.Files(), list, manifest.MaxBytes)
+	content, err := readFile(ctx, table.Files(), list, manifest.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func readHead(ctx context.Context, u *target.Table) (*head, error) {
 			return nil, unfitf("the manifest list %q does not count its files and rows", list)
 		}
 	}
-	return h, h.checkWhole(ctx, u.Files(), content)
+	return h, h.checkWhole(ctx, table.Files(), content)
 }
 
 // checkWhole refuses a list that seems to have been cut, since a snapshot on top would make the loss

@@ -22,10 +22,10 @@ type Manifests struct{}
 func (Manifests) Name() string { return "manifests" }
 
 // Enabled implements maintenance.Job.
-func (m Manifests) Enabled(properties map[string]string) (bool, error) {
-	on, err := policy.SwitchedOn(properties, m.Name())
+func (Manifests) Enabled(properties map[string]string) (bool, error) {
+	on, err := property.Manifests.Bool(properties)
 	if on {
-		_, err = minManifests(properties)
+		_, err = property.ManifestsMinFiles.Number(properties)
 	}
 	return on && err == nil, err
 }
@@ -41,7 +41,7 @@ func (Manifests) Run(ctx context.Context, table *target.Table, options maintenan
 }
 
 func mergeManifests(ctx context.Context, table *target.Table, options maintenance.Options, result *maintenance.Result) error {
-	least, err := minManifests(table.Policy)
+	least, err := property.ManifestsMinFiles.Number(table.Policy)
 	if err != nil {
 		return err
 	}
@@ -81,8 +81,7 @@ func mergeManifests(ctx context.Context, table *target.Table, options maintenanc
 	countMerges(result, merges)
 	if len(merges) < ready {
 		result.Counts["conflicts"] = int64(ready - len(merges))
-		result.Skipped = "another writer replaced manifests while they were being merged"
-		dueAt(result, options.Now().Add(conflictPause))
+		giveWay(result, options, "another writer replaced manifests while they were being merged")
 	}
 	return nil
 }
@@ -90,13 +89,13 @@ func mergeManifests(ctx context.Context, table *target.Table, options maintenanc
 func hasLiveFiles(m iceberg.ManifestFile) bool { return m.AddedDataFiles()+m.ExistingDataFiles() > 0 }
 
 func planMerges(h *head, least int64) (merges []recipe) {
-	target := manifestTarget(h.layout)
+	target, size := manifestTarget(h.layout), iceberg.ManifestFile.Length
 	small := slices.DeleteFunc(slices.Clone(h.manifests), func(m iceberg.ManifestFile) bool { return !policy.IsSmall(m.Length(), target) })
 	for _, group := range groupByKind(small) {
 		if int64(len(group)) < least {
 			continue
 		}
-		for _, bin := range pack(withoutOutliers(group, manifestSize, target), manifestSize, target) {
+		for _, bin := range pack(withoutOutliers(group, size, target), size, target) {
 			if len(bin) > 1 && slices.ContainsFunc(bin, hasLiveFiles) {
 				merges = append(merges, recipe{manifestKind: kindOf(bin[0]), sources: bin})
 			}
@@ -141,10 +140,6 @@ func countMerges(result *maintenance.Result, merges []recipe) {
 		result.Counts["removed-manifests"] += int64(len(r.sources))
 		result.Counts["added-manifests"]++
 	}
-}
-
-func minManifests(properties map[string]string) (int64, error) {
-	return property.ManifestsMinFiles.Number(properties)
 }
 
 // manifestTarget falls back on the default for a value that Java would not take either.

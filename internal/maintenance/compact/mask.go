@@ -39,7 +39,7 @@ type equality struct {
 
 // keyColumn is a field, and the positions that lead to it through structs.
 type keyColumn struct {
-	iceberg.NestedField
+	id    int
 	route []int
 }
 
@@ -53,7 +53,7 @@ func keyColumns(schema *iceberg.Schema, ids []int) (columns []keyColumn, err err
 			case iceberg.Float32Type, iceberg.Float64Type: // Engines disagree on when those are equal.
 			case iceberg.PrimitiveType:
 				if slices.Contains(ids, field.ID) {
-					columns = append(columns, keyColumn{field, append(slices.Clone(route), i)})
+					columns = append(columns, keyColumn{field.ID, append(slices.Clone(route), i)})
 				}
 			}
 		}
@@ -75,7 +75,7 @@ func (e *equality) key(batch arrow.RecordBatch, row int) []byte {
 				column = column.(*array.Struct).Field(i)
 			}
 		}
-		e.value(c.ID, c.Type, column, row)
+		e.value(c.id, column, row)
 	}
 	return e.bytes
 }

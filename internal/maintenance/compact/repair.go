@@ -81,11 +81,7 @@ func (r *repair) ref(ctx context.Context, name string) (moved int64, err error) 
 		if err != nil {
 			return 0, err
 		}
-		commit, err := next.commit(ctx, r.table.Files())
-		if err != nil {
-			return 0, err
-		}
-		_, _, err = r.table.Commit(ctx, commit)
+		err = next.commit(ctx, r.table)
 		if err == nil {
 			return int64(len(next.refs)), r.table.Refresh(ctx)
 		}

@@ -28,7 +28,7 @@ type rewriter struct {
 	step func()
 }
 
-func locateFile(f *file) (string, int64) { return f.path, f.size }
+func filePath(f *file) string { return f.path }
 
 // rewrite stores the slice's outputs once they have been read back. It takes inputs that
 // cannot be opened out of the slice, and stores nothing unless the rest still gains.
@@ -40,7 +40,7 @@ func (r *rewriter) rewrite(ctx context.Context, s *slice, c *liveFiles) error {
 	var taken []*file
 	read := newDigest(r.layout.schema)
 	outputs, written, err := r.writer.write(ctx, func(emit func(arrow.RecordBatch) error) error {
-		return readInOrder(ctx, r.files, s.inputs, locateFile, func(input *file, content []byte, err error) error {
+		return readInOrder(ctx, r.files, s.inputs, filePath, fileSize, func(input *file, content []byte, err error) error {
 			defer r.step()
 			var in *parquetInput
 			if err == nil {
@@ -93,7 +93,7 @@ func (r *rewriter) rewrite(ctx context.Context, s *slice, c *liveFiles) error {
 
 func (r *rewriter) readDeletes(ctx context.Context, s *slice) (*mask, error) {
 	m := newMask(s.inputs)
-	return m, readInOrder(ctx, r.files, s.deletes, locateFile, func(d *file, content []byte, err error) error {
+	return m, readInOrder(ctx, r.files, s.deletes, filePath, fileSize, func(d *file, content []byte, err error) error {
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
-	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
 func newSnapshotID() int64 {
@@ -30,19 +30,24 @@ type successor struct {
 	at time.Time
 }
 
-// commit writes the manifest list, and returns the commit that adds the snapshot.
-func (s successor) commit(ctx context.Context, files objects.Store) (*metadata.Commit, error) {
+// commit writes the manifest list, and adds the snapshot to the table.
+func (s successor) commit(ctx context.Context, table *target.Table) error {
 	h := s.of
 	place := h.table.PlaceAfter(h.snapshot)
 	content, rowIDs, err := manifest.List{FormatVersion: h.Version, Manifests: s.manifests}.EncodeAt(s.id, place)
 	if err != nil {
-		return nil, unfitf("the manifest list cannot be written: %v", err)
+		return unfitf("the manifest list cannot be written: %v", err)
 	}
 	path := fmt.Sprintf("%ssnap-%d-%s.avro", h.metadataFolder(), s.id, uuid.NewString())
-	if err := writeFile(ctx, files, path, content); err != nil {
-		return nil, err
+	if err := writeFile(ctx, table.Files(), path, content); err != nil {
+		return err
 	}
-	return h.table.CommitAdding(metadata.NewSnapshot{
+	commit, err := h.table.CommitAdding(metadata.NewSnapshot{
 		Place: place, ID: s.id, TimestampMS: max(s.at.UnixMilli(), h.snapshot.TimestampMS), SchemaID: s.schemaID, Summary: s.summary, ManifestList: path, RowIDs: rowIDs,
 	}, s.refs)
+	if err != nil {
+		return err
+	}
+	_, _, err = table.Commit(ctx, commit)
+	return err
 }

@@ -83,7 +83,7 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 		}
 	}
 	for _, group := range groupByKind(touched) {
-		for _, bin := range pack(group, manifestSize, manifestTarget(h.layout)) {
+		for _, bin := range pack(group, iceberg.ManifestFile.Length, manifestTarget(h.layout)) {
 			r := recipe{manifestKind: kindOf(bin[0]), sources: bin}
 			for _, m := range bin {
 				r.removed = append(r.removed, removedFrom[m.FilePath()]...)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
+	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/iceberg/walk"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
@@ -40,7 +41,7 @@ func (Job) Name() string { return name }
 
 // Enabled implements maintenance.Job.
 func (Job) Enabled(properties map[string]string) (bool, error) {
-	return policy.SwitchedOn(properties, name)
+	return property.Expire.Bool(properties)
 }
 
 // Run implements maintenance.Job.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
+	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
 	"github.com/serac-catalog/serac/internal/text/phrase"
 )
@@ -43,7 +44,7 @@ func Check(s Subject, now time.Time) []Finding {
 
 // finding starts one whose status is Unknown. badSetting is from reading the job's settings.
 func (s Subject) finding(check, job string, badSetting error, obstacles ...string) Finding {
-	on, badSwitch := policy.SwitchedOn(s.Policy, job)
+	on, badSwitch := property.Switch(job).Bool(s.Policy)
 	f := Finding{Check: check, Status: Unknown, Job: job, Enabled: on, Obstacle: cmp.Or(s.WhyNotRun, cmp.Or(obstacles...))}
 	if err := cmp.Or(badSetting, badSwitch); err != nil && f.Obstacle == "" {
 		f.Obstacle = strings.ReplaceAll(err.Error(), "\n", "; ")

@@ -3,7 +3,7 @@
 // Nothing but its age tells an orphan from a file that is about to be committed, and nothing
 // but its surroundings from another table's. In doubt, a file stays.
 //
-// It may import maintenance, expire, policy, reach, target and the ground.
+// It may import maintenance, expire, reach, target and the ground.
 package orphans
 
 import (
@@ -18,7 +18,6 @@ import (
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/expire"
-	"github.com/serac-catalog/serac/internal/maintenance/policy"
 	"github.com/serac-catalog/serac/internal/maintenance/reach"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
 	"github.com/serac-catalog/serac/internal/objects"
@@ -34,7 +33,7 @@ func (Job) Name() string { return name }
 
 // Enabled implements maintenance.Job.
 func (Job) Enabled(properties map[string]string) (bool, error) {
-	return policy.SwitchedOn(properties, name)
+	return property.Orphans.Bool(properties)
 }
 
 // checkpoint is the last run that came to its end. One that did not needs none: what it deleted is gone.
@@ -110,18 +109,19 @@ func (r *run) clean(ctx context.Context) (result maintenance.Result, _ error) {
 			if result.Skipped != "" || err != nil {
 				return err
 			}
-			if err := r.keepExpired(ctx, walk); err != nil {
+			// Files in their grace period are left to expiry.
+			awaiting, err := expire.Awaiting(ctx, r.table)
+			if err != nil {
+				return err
+			}
+			if err := walk.KeepRemains(ctx, awaiting); err != nil {
 				return err
 			}
 			maps.DeleteFunc(found.orphans, func(at objects.Location, _ int64) bool { return needed(walk, at) })
 			byPath := func(a, b objects.Location) int { return strings.Compare(a.Path, b.Path) }
-			return reach.Remove(ctx, slices.SortedFunc(maps.Keys(found.orphans), byPath), func(at objects.Location) error {
-				if err := remove(at); err != nil {
-					return err
-				}
+			return reach.Remove(ctx, slices.SortedFunc(maps.Keys(found.orphans), byPath), remove, func(at objects.Location) {
 				bytes.Add(found.orphans[at])
 				r.Progress("deleting files", int(files.Add(1)), len(found.orphans))
-				return nil
 			})
 		})
 	}
@@ -140,13 +140,4 @@ func (r *run) clean(ctx context.Context) (result maintenance.Result, _ error) {
 		err = r.table.SaveCheckpoint(ctx, name, checkpoint{r.Now().UnixMilli()})
 	}
 	return reach.Conclude(r.table, result, err, files.Load(), r.Options)
-}
-
-// keepExpired leaves files in their grace period to expiry.
-func (r *run) keepExpired(ctx context.Context, walk *reach.Walk) error {
-	awaiting, err := expire.Awaiting(ctx, r.table)
-	if err != nil {
-		return err
-	}
-	return walk.KeepRemains(ctx, awaiting)
 }

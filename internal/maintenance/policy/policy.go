@@ -5,13 +5,3 @@
 //
 // It may import the ground.
 package policy
-
-import "github.com/serac-catalog/serac/internal/iceberg/property"
-
-// SwitchedOn reads the switch of a job, which is off until it is set.
-func SwitchedOn(properties map[string]string, job string) (bool, error) {
-	if p := property.Switch(job); p != nil {
-		return p.Bool(properties)
-	}
-	return false, nil
-}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/maintenance/reach"
@@ -39,40 +38,17 @@ func (r *run) metadataFiles(ctx context.Context, current *metadata.Table) (group
 			return nil, err
 		}
 	}
-	notes, err := r.notes(ctx)
+	notes, err := r.Notes(ctx)
 	add(notes...)
 	slices.Reverse(groups)
 	return groups, err
-}
-
-// notes returns the empty files that catalogs have left beside the table's metadata.
-func (r *run) notes(ctx context.Context) (notes []string, _ error) {
-	current, err := objects.Parse(r.MetadataLocation)
-	if err != nil || !r.Owns(current.Parent()) {
-		return nil, err
-	}
-	for entry, err := range r.Files().List(ctx, current.Parent()) {
-		if err != nil {
-			return nil, err
-		}
-		if custody.IsNote(entry.At.Path) {
-			notes = append(notes, entry.At.String())
-		}
-	}
-	return notes, nil
 }
 
 // removeInTurn begins a group only when the one before is gone.
 func removeInTurn(ctx context.Context, groups [][]objects.Location, remove func(objects.Location) error) (_ int64, err error) {
 	var removed atomic.Int64
 	for i := 0; i < len(groups) && err == nil; i++ {
-		err = reach.Remove(ctx, groups[i], func(at objects.Location) error {
-			err := remove(at)
-			if err == nil {
-				removed.Add(1)
-			}
-			return err
-		})
+		err = reach.Remove(ctx, groups[i], remove, func(objects.Location) { removed.Add(1) })
 	}
 	return removed.Load(), err
 }

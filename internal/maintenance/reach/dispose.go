@@ -51,7 +51,7 @@ func (w *Walk) Dispose(ctx context.Context, roots walk.Roots, remove func(object
 type disposal struct {
 	*Walk
 	remove func(objects.Location) error
-	met    set
+	met    walk.Set
 	tally  Tally
 	done   atomic.Int64
 }
@@ -112,10 +112,10 @@ func (d *disposal) unneeded(paths []string) (files []objects.Location) {
 	for _, path := range paths {
 		switch at, own := d.own(path); {
 		case !own:
-			if d.met.add(objects.Location{Path: path}) {
+			if d.met.Add(objects.Location{Path: path}) {
 				atomic.AddInt64(&d.tally.Outside, 1)
 			}
-		case !d.Needs(at) && d.met.add(at):
+		case !d.Needs(at) && d.met.Add(at):
 			files = append(files, at)
 		}
 	}
@@ -148,22 +148,23 @@ func (d *disposal) openAll(ctx context.Context, files []objects.Location, decode
 }
 
 func (d *disposal) removeAll(ctx context.Context, files []objects.Location, count *int64) error {
-	return Remove(ctx, files, func(at objects.Location) error {
-		err := d.remove(at)
-		if err == nil {
-			atomic.AddInt64(count, 1)
-			d.progress("deleting files", int(d.done.Add(1)), 0)
-		}
-		return err
+	return Remove(ctx, files, d.remove, func(objects.Location) {
+		atomic.AddInt64(count, 1)
+		d.progress("deleting files", int(d.done.Add(1)), 0)
 	})
 }
 
-// Remove calls remove for each file, several at a time, until the first error. It passes over one that is borrowed.
-func Remove(ctx context.Context, files []objects.Location, remove func(objects.Location) error) error {
+// Remove calls remove for each file, several at a time, until the first error, and then gone if the
+// file went. It passes over one that is borrowed.
+func Remove(ctx context.Context, files []objects.Location, remove func(objects.Location) error, gone func(objects.Location)) error {
 	return parallel.Each(ctx, removers, files, func(_ context.Context, at objects.Location) error {
-		if err := remove(at); !errors.Is(err, custody.ErrBorrowed) {
-			return err
+		err := remove(at)
+		if errors.Is(err, custody.ErrBorrowed) {
+			return nil
 		}
-		return nil
+		if err == nil {
+			gone(at)
+		}
+		return err
 	})
 }

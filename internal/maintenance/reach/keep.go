@@ -20,7 +20,7 @@ func (w *Walk) KeepTable(ctx context.Context, table *metadata.Table, metadataLoc
 	w.mark(metadataLocation)
 	w.mark(table.MetadataLog()...)
 	for _, s := range table.Snapshots() {
-		if at, own := w.own(s.ManifestList()); own && !w.followed.has(at) {
+		if at, own := w.own(s.ManifestList()); own && !w.followed.Has(at) {
 			w.snapshots.Store(at, s)
 		}
 	}
@@ -34,7 +34,7 @@ func (w *Walk) KeepRemains(ctx context.Context, roots walk.Roots) error {
 
 // Needs reports whether a file has been marked, under any spelling.
 func (w *Walk) Needs(at objects.Location) bool {
-	return w.needed.has(at) || w.needed.has(anywhere(at.Path)) || w.needed.has(w.links.Resolve(at))
+	return w.needed.Has(at) || w.needed.Has(anywhere(at.Path)) || w.needed.Has(w.links.Resolve(at))
 }
 
 // anywhere stands for every file of the same name, in whatever folder.
@@ -44,11 +44,11 @@ func (w *Walk) mark(paths ...string) {
 	for _, written := range paths {
 		at, own := w.own(written)
 		if own {
-			w.needed.add(at)
-			w.needed.add(w.links.Resolve(at))
+			w.needed.Add(at)
+			w.needed.Add(w.links.Resolve(at))
 		} else {
 			// A link, an access point or a doubled slash can make this another way to one of the table's files.
-			w.needed.add(anywhere(written))
+			w.needed.Add(anywhere(written))
 		}
 		// Some readers decode a path, and some do not.
 		if strings.Contains(written, "%") {
@@ -62,7 +62,7 @@ func (w *Walk) mark(paths ...string) {
 func (w *Walk) keep(ctx context.Context, roots walk.Roots, remains bool) error {
 	w.mark(roots.Statistics...)
 	var (
-		queued set
+		queued walk.Set
 		done   atomic.Int64
 		total  int
 	)
@@ -74,7 +74,7 @@ func (w *Walk) keep(ctx context.Context, roots walk.Roots, remains bool) error {
 		}
 		// Only a walk that forgives nothing vouches for a file, so that a later one reads the others again.
 		if !remains {
-			w.followed.add(at)
+			w.followed.Add(at)
 		}
 		w.progress(stage, int(done.Add(1)), total)
 		return paths, nil
@@ -86,7 +86,7 @@ func (w *Walk) keep(ctx context.Context, roots walk.Roots, remains bool) error {
 			if !own && !remains {
 				return false, fmt.Errorf("%w: %.300q is outside its locations", ErrUnreadable, path)
 			}
-			unread := own && !w.followed.has(at) && queued.add(at)
+			unread := own && !w.followed.Has(at) && queued.Add(at)
 			if unread {
 				w.mark(path)
 			}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
+	"github.com/serac-catalog/serac/internal/iceberg/walk"
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
@@ -38,7 +39,7 @@ type Walk struct {
 	progress  func(stage string, done, total int)
 
 	// needed holds the files to keep, and followed those of them whose entries it holds too.
-	needed, followed set
+	needed, followed walk.Set
 	// lengths holds an int64 for each manifest of a list that was followed.
 	lengths sync.Map
 	// snapshots holds a metadata.Snapshot for each live list that totals has yet to compare with it.

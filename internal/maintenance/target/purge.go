@@ -129,7 +129,7 @@ func (p *Purge) Kept() (files int64, borrowers []string) { return p.deleter.Kept
 // Sweep is the only way to delete the files. Under a lease that keeps other runs out, it calls
 // do, which may call Open, Begin and End. remove refuses until the gate is open and the purge has
 // begun, and is safe for concurrent use.
-func (p *Purge) Sweep(ctx context.Context, do func(ctx context.Context, remove func(objects.Location) error) error) error {
+func (p *Purge) Sweep(ctx context.Context, do Sweeper) error {
 	c := p.call
 	if paused, err := c.DB.MaintenancePaused(ctx); err != nil {
 		return err
@@ -225,26 +225,39 @@ func (p *Purge) End(ctx context.Context, run journal.Run) error {
 	})
 }
 
-// whyCancelled names a note that the purge was cancelled, unless a roll-forward has given that up.
-func (p *Purge) whyCancelled(ctx context.Context) (string, error) {
+// Notes returns the empty files that catalogs have left beside the table's metadata.
+func (p *Purge) Notes(ctx context.Context) (notes []string, _ error) {
 	folder, err := objects.Parse(naming.FolderOf(p.MetadataLocation))
 	if err != nil || !p.Owns(folder) {
-		return "", err
+		return nil, err
 	}
-	drop := p.tombstone.DropKey()
 	for entry, err := range p.Files().List(ctx, folder) {
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		if note, _ := custody.ReadNote(entry.At.Path); note.About != drop {
+		if custody.IsNote(entry.At.Path) {
+			notes = append(notes, entry.At.String())
+		}
+	}
+	return notes, nil
+}
+
+// whyCancelled names a note that the purge was cancelled, unless a roll-forward has given that up.
+func (p *Purge) whyCancelled(ctx context.Context) (string, error) {
+	notes, err := p.Notes(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, file := range notes {
+		if note, _ := custody.ReadNote(file); note.About != p.tombstone.DropKey() {
 			continue
 		}
-		left, err := p.call.DB.Read(ctx, store.Key{Partition: item.JudgedPartition, Sort: path.Base(entry.At.Path)}, &item.Judged{})
+		left, err := p.call.DB.Read(ctx, store.Key{Partition: item.JudgedPartition, Sort: path.Base(file)}, &item.Judged{})
 		if err != nil {
 			return "", err
 		}
 		if left == nil {
-			return "the table was undropped or registered again, by a change that the catalog does not have, as " + entry.At.String() + " shows", nil
+			return "the table was undropped or registered again, by a change that the catalog does not have, as " + file + " shows", nil
 		}
 	}
 	return "", nil

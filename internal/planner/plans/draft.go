@@ -12,6 +12,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/catalog/workers"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/store"
@@ -71,7 +72,7 @@ func Claim(ctx context.Context, c *catalog.Catalog, ref Ref) (*Draft, []byte, er
 
 // Scan returns the table as it was when the plan was submitted.
 func (d *Draft) Scan(ctx context.Context) (*Scan, error) {
-	target := d.state().ScanTarget
+	target := d.current().ScanTarget
 	table, err := d.auth.DB.CommittedDocument(ctx, journal.Table, target.MetadataLocation)
 	if err != nil {
 		return nil, err
@@ -89,18 +90,18 @@ func (d *Draft) Add(ctx context.Context, page []byte) error {
 		d.first = page
 		return nil
 	}
-	return writePage(ctx, d.auth.DB, d.Ref.ID, d.pages-1, page, d.state().Expires)
+	return writePage(ctx, d.auth.DB, d.Ref.ID, d.pages-1, page, d.current().Expires)
 }
 
 // Complete ends a plan that has at least one page.
 func (d *Draft) Complete(ctx context.Context) (Plan, error) {
 	plan := Plan{ID: d.Ref.ID, Status: item.PlanCompleted, First: d.first, Tasks: taskNames(d.Ref.ID, d.pages)}
-	state := d.state()
-	if d.pages == 1 && state.Turn == "" {
+	head := d.current()
+	if d.pages == 1 && head.Turn == "" {
 		plan.ID += unstoredSuffix
 		return plan, nil
 	}
-	if err := writePage(ctx, d.auth.DB, d.Ref.ID, 0, d.first, state.Expires); err != nil {
+	if err := writePage(ctx, d.auth.DB, d.Ref.ID, 0, d.first, head.Expires); err != nil {
 		return Plan{}, err
 	}
 	return plan, d.save(ctx, func(plan *item.Plan) { plan.Status, plan.Pages = item.PlanCompleted, d.pages })
@@ -113,7 +114,7 @@ func (d *Draft) Fail(ctx context.Context, why refusal.Error) error {
 	})
 }
 
-func (d *Draft) state() item.Plan {
+func (d *Draft) current() item.Plan {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.item
@@ -135,7 +136,7 @@ func (d *Draft) save(ctx context.Context, change func(*item.Plan)) error {
 	change(&next)
 	next.Turn, next.LeaseUntil = uuid.NewString(), now.Add(workers.PlanLease).UnixMilli()
 	err := put(ctx, d.auth.DB, d.auth.DB.Keys.Plan(d.Ref.ID), next, unchanged)
-	if _, refused := errors.AsType[*store.ConditionError](err); refused {
+	if state.FailedCondition(err) {
 		// A resend fails on its own first sending.
 		var stored item.Plan
 		_, err = d.auth.DB.Read(ctx, d.auth.DB.Keys.Plan(d.Ref.ID), &stored)

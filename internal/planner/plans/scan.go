@@ -12,15 +12,8 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
-	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/objects"
 )
-
-// PlanningMode returns "server", "client", or "" if the properties say neither.
-func PlanningMode(properties map[string]string) string {
-	mode, _ := property.PlanningMode.Text(properties)
-	return mode
-}
 
 // ScanRequest is the protocol's PlanTableScanRequest.
 type ScanRequest struct {

@@ -90,7 +90,7 @@ func (r *request) planReply(ctx context.Context, plan plans.Plan, scope auth.Sco
 
 // withPlanningMode adds to a client's settings who plans, if some properties say so.
 func withPlanningMode(config, properties map[string]string) map[string]string {
-	mode := plans.PlanningMode(properties)
+	mode, _ := property.PlanningMode.Text(properties) // a bad value says neither
 	if mode == "" {
 		return config
 	}

@@ -115,22 +115,15 @@ func (ix *Index) updateAll(ctx context.Context, refs []Ref) error {
 // borrowers returns the entries that have folders. Those that could not be read whole get another try first.
 func (ix *Index) borrowers(ctx context.Context) ([]entry, error) {
 	entries := map[string]entry{}
-	for q := (store.Query{Partition: borrowersPartition}); ; {
-		page, err := ix.Store.Query(ctx, q)
+	for item, err := range store.All(ctx, ix.Store, store.Query{Partition: borrowersPartition}) {
 		if err != nil {
 			return nil, err
 		}
-		for _, item := range page.Items {
-			var e entry
-			if err := item.Decode(&e); err != nil {
-				return nil, err
-			}
-			entries[e.ID] = e
+		var e entry
+		if err := item.Decode(&e); err != nil {
+			return nil, err
 		}
-		q.After = page.Next
-		if q.After == "" {
-			break
-		}
+		entries[e.ID] = e
 	}
 	for _, e := range ix.unsaved.Range {
 		entries[e.(entry).ID] = e.(entry)

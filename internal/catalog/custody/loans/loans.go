@@ -12,10 +12,10 @@ package loans
 import (
 	"cmp"
 	"context"
-	"hash/maphash"
 	"slices"
 	"sync"
 
+	"github.com/serac-catalog/serac/internal/iceberg/walk"
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
@@ -24,29 +24,18 @@ type Loans struct {
 	paths     *objects.Resolver
 	borrowers []*borrower
 
-	mu   sync.Mutex
-	kept fileSet
+	mu    sync.Mutex
+	kept  walk.Set
+	count int64
 }
 
 type borrower struct {
 	name  string
-	files fileSet
+	files walk.Set
 	// folders are kept whole, since not all of the table's manifests could be read.
 	folders folders
 	// served says that a file was kept for it.
 	served bool
-}
-
-// fileSet holds digests, which take a tenth of the memory. Two that collide only keep a file.
-type fileSet map[uint64]struct{}
-
-var seed = maphash.MakeSeed()
-
-func (s fileSet) add(at objects.Location) { s[maphash.Comparable(seed, at)] = struct{}{} }
-
-func (s fileSet) has(at objects.Location) bool {
-	_, found := s[maphash.Comparable(seed, at)]
-	return found
 }
 
 // Keeps reports whether another table names a file. It is safe for concurrent use.
@@ -58,10 +47,12 @@ func (l *Loans) Keeps(at objects.Location) (keeps bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, b := range l.borrowers {
-		if b.files.has(at) || b.folders.contain(at) {
+		if b.files.Has(at) || b.folders.contain(at) {
 			b.served, keeps = true, true
-			l.kept.add(at)
 		}
+	}
+	if keeps && l.kept.Add(at) {
+		l.count++
 	}
 	return keeps
 }
@@ -76,7 +67,7 @@ func (l *Loans) Kept() (files int64, names []string) {
 		}
 	}
 	slices.Sort(names)
-	return int64(len(l.kept)), slices.Compact(names)
+	return l.count, slices.Compact(names)
 }
 
 // Of brings the index up to the journal's present, and returns the loans of a table's locations.
@@ -88,7 +79,7 @@ func (ix *Index) Of(ctx context.Context, lender Ref, locations []objects.Locatio
 	if err != nil {
 		return nil, err
 	}
-	l := &Loans{paths: &ix.paths, kept: fileSet{}}
+	l := &Loans{paths: &ix.paths}
 	within := ix.resolve(locations)
 	for _, e := range entries {
 		if e.ID == lender.ID || !e.Folders.overlap(within) {
@@ -107,11 +98,11 @@ func (ix *Index) Of(ctx context.Context, lender Ref, locations []objects.Locatio
 
 // readBorrower returns nil for a table that is gone for good.
 func (ix *Index) readBorrower(ctx context.Context, e entry, lender Ref, within folders) (*borrower, error) {
-	b := &borrower{files: fileSet{}}
+	b := &borrower{}
 	t, whole, err := ix.readSteady(ctx, e.Ref, func(t *Table) (bool, error) {
 		visit := func(at objects.Location) {
 			if within.contain(at) {
-				b.files.add(at)
+				b.files.Add(at)
 			}
 		}
 		whole, err := ix.newReader(t, visit).readAll(ctx)
