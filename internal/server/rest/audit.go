@@ -1,34 +1,41 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/serac-catalog/serac/internal/catalog/access"
 	"github.com/serac-catalog/serac/internal/catalog/admin"
+	"github.com/serac-catalog/serac/internal/catalog/naming"
+	"github.com/serac-catalog/serac/internal/events/event"
 )
 
-func listAudit(ctx context.Context, r *request) (reply, error) {
-	on, err := r.object()
+func listAudit(ctx context.Context, r *request, on naming.Object) (any, error) {
+	principal, principalErr := auditedPrincipal(r.query.Get("principal"))
+	since, sinceErr := r.time("since")
+	until, untilErr := r.time("until")
+	paging, pageErr := eventPage(r)
+	if err := cmp.Or(principalErr, sinceErr, untilErr, pageErr); err != nil {
+		return nil, err
+	}
+	q := admin.AuditQuery{On: &on, Entity: r.query.Get("entity-id"), Principal: principal, Since: since, Until: until, Page: paging}
+	records, err := r.call.Admin().Audit(ctx, q)
+	return listing("events", convert(records.Entries, event.From), records.Next), err
+}
+
+// auditedPrincipal refuses a principal that cannot exist, which would match nothing, and pass for a clean record.
+func auditedPrincipal(text string) (string, error) {
+	if strings.HasPrefix(text, "serac:") || slices.Contains([]string{"", "local", "operator", "anonymous"}, text) {
+		return text, nil
+	}
+	principal, err := access.ParsePrincipal(text)
 	if err != nil {
-		return reply{}, err
+		return "", badRequest("Invalid principal: %v", err)
 	}
-	q := admin.AuditQuery{On: &on, Entity: r.query.Get("entity-id"), Principal: r.query.Get("principal")}
-	// A principal that cannot exist would match nothing, and pass for a clean record.
-	if q.Principal != "" && !strings.HasPrefix(q.Principal, "serac:") && !slices.Contains([]string{"local", "operator", "anonymous"}, q.Principal) {
-		if q.Principal, err = access.ParsePrincipal(q.Principal); err != nil {
-			return reply{}, badRequest("Invalid principal: %v", err)
-		}
-		if strings.HasPrefix(q.Principal, access.GroupPrefix) {
-			return reply{}, badRequest("Invalid principal %.100q: the trail names no groups; give an ARN, client:NAME or oidc:SUBJECT", q.Principal)
-		}
+	if strings.HasPrefix(principal, access.GroupPrefix) {
+		return "", badRequest("Invalid principal %.100q: the trail names no groups; give an ARN, client:NAME or oidc:SUBJECT", principal)
 	}
-	if q.Since, q.Until, err = r.timeRange(); err != nil {
-		return reply{}, err
-	}
-	if q.Page, err = r.eventPage(); err != nil {
-		return reply{}, err
-	}
-	return recordsReply(r.call.Admin().Audit(ctx, q))
+	return principal, nil
 }

@@ -1,15 +1,11 @@
 package rest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"net/http"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
@@ -24,43 +20,26 @@ const (
 // WithBackup adds api.BackupPath to a handler. backUp returns a backup that is already whole,
 // so that a slow reader holds nothing of the store.
 func WithBackup(next http.Handler, config Config, backUp func(context.Context) (io.ReadCloser, error)) http.Handler {
-	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	admit := func(ctx context.Context, r *request) (reply, error) {
+	download := func(ctx context.Context, r *request) (any, error) {
 		if err := r.refuseMembers(); err != nil {
-			return reply{}, err
+			return nil, err
 		}
-		return reply{status: http.StatusOK}, r.call.Admin().RecordRecovery(ctx, journal.BackedUp)
+		if err := r.call.Admin().RecordRecovery(ctx, journal.BackedUp); err != nil {
+			return nil, err
+		}
+		// The time-outs, ctx's among them, are for ordinary requests. A writer without any needs no change.
+		_ = http.NewResponseController(r.writer).SetReadDeadline(time.Time{})
+		_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Time{})
+		file, err := backUp(r.Context())
+		return reply{status: http.StatusOK, download: file}, err
 	}
-	s := &server{Config: config, routes: newRoutes([]Endpoint{Endpoint{"backUp", http.MethodPost, api.BackupPath, authorizes, admit}.strictly()})}
-	return http.HandlerFunc(func(w http.ResponseWriter, httpRequest *http.Request) {
-		if httpRequest.URL.EscapedPath() != api.BackupPath {
-			next.ServeHTTP(w, httpRequest)
+	backups := newServer(config, Endpoint{"backUp", http.MethodPost, api.BackupPath, authorizes, download}.strictly())
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.EscapedPath() != api.BackupPath {
+			next.ServeHTTP(w, r)
 			return
 		}
-		ctx, started := httpRequest.Context(), time.Now()
-		arrival := ArrivalOf(ctx)
-		arrival.Caller.RequestID = cmp.Or(arrival.Caller.RequestID, uuid.NewString())
-		w.Header().Set(RequestIDHeader, arrival.Caller.RequestID)
-		r := &request{Request: httpRequest, server: s, caller: arrival.Caller}
-
-		var file io.ReadCloser
-		_, err := s.dispatch(ctx, r, arrival.Refusal)
-		if err == nil {
-			// The server's time-outs are for ordinary requests. A writer without any needs no change.
-			_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
-			_ = http.NewResponseController(w).SetWriteDeadline(time.Time{})
-			file, err = backUp(ctx)
-		}
-		outcome := Outcome{Operation: r.endpoint.Operation, Status: http.StatusOK, Err: err}
-		if err != nil {
-			answer := errorReply(err, arrival.Caller.RequestID)
-			outcome.Status, outcome.Bytes = answer.status, answer.write(w, r.Method)
-		} else {
-			outcome.Bytes, err = stream(w, file)
-			outcome.Err = errors.Join(err, file.Close())
-		}
-		outcome.Took = time.Since(started)
-		s.logRequest(ctx, r, r.caller, outcome)
+		backups.ServeHTTP(w, r)
 	})
 }
 

@@ -19,14 +19,11 @@ import (
 )
 
 // withBody makes a handler of one that takes a decoded JSON body.
-func withBody[B any](handle func(context.Context, *request, B) (reply, error)) handler {
-	return func(ctx context.Context, r *request) (reply, error) {
-		var body B
-		if err := r.decode(&body); err != nil {
-			return reply{}, err
-		}
-		return handle(ctx, r, body)
-	}
+func withBody[B any](handle func(context.Context, *request, B) (any, error)) handler {
+	return with(func(r *request) (body B, err error) {
+		err = r.decode(&body)
+		return body, err
+	}, handle)
 }
 
 func (r *request) takesBody() bool { return r.Method == http.MethodPost || r.Method == http.MethodPut }
@@ -43,7 +40,8 @@ func (r *request) readBody(limit int64) (err error) {
 		return badRequest("Unsupported Content-Encoding %.40q; send gzip or none", encoding)
 	}
 	// It is expanded only once it is whole, so that a stalled client holds no more than it sent.
-	if r.body, err = readUpTo(r.Body, limit); err != nil || encoding != "gzip" {
+	r.body, err = readUpTo(r.Body, limit)
+	if err != nil || encoding != "gzip" {
 		return err
 	}
 	unzipped, err := gzip.NewReader(bytes.NewReader(r.body))

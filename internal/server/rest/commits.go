@@ -25,17 +25,17 @@ func (c commitRequest) parse() (*metadata.Commit, error) {
 	return metadata.ParseCommit(c.Requirements, c.Updates)
 }
 
-func updateTable(ctx context.Context, r *request, body commitRequest) (reply, error) {
+func updateTable(ctx context.Context, r *request, body commitRequest) (any, error) {
 	commit, err := body.parse()
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	if err := r.agreeWith(body.Identifier, r.table); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	table, err := r.call.CommitTable(ctx, r.table(), commit)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	answer, err := committedReply(table)
 	return r.tagged(answer, table, false, r.undelegated(ctx, table)), err
@@ -49,18 +49,18 @@ type transactionRequest struct {
 	Changes []commitRequest `json:"table-changes"`
 }
 
-func commitTransaction(ctx context.Context, r *request, body transactionRequest) (reply, error) {
+func commitTransaction(ctx context.Context, r *request, body transactionRequest) (any, error) {
 	if body.Changes == nil {
-		return reply{}, badRequest(`Invalid request: a transaction needs "table-changes"`)
+		return nil, badRequest(`Invalid request: a transaction needs "table-changes"`)
 	}
 	commits := make([]catalog.TableCommit, len(body.Changes))
 	for i, change := range body.Changes {
 		if change.Identifier == nil {
-			return reply{}, badRequest(`Invalid request: /table-changes/%d needs an "identifier"`, i)
+			return nil, badRequest(`Invalid request: /table-changes/%d needs an "identifier"`, i)
 		}
 		commit, err := change.parse()
 		if err != nil {
-			return reply{}, err
+			return nil, err
 		}
 		commits[i] = catalog.TableCommit{Ident: identOf(change.Identifier), Commit: commit}
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/txn"
 )
 
-func getConfig(ctx context.Context, r *request) (reply, error) {
+func getConfig(ctx context.Context, r *request) (any, error) {
 	if _, err := r.catalogURI(); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	var endpoints []string
 	for _, e := range Endpoints() {
@@ -22,21 +22,15 @@ func getConfig(ctx context.Context, r *request) (reply, error) {
 	// As a default, the warehouse's mode costs a load nothing, and a table's own wins over it.
 	properties, err := r.call.DB.WarehouseProperties(ctx)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	defaults := map[string]string{}
 	maps.Copy(defaults, r.server.ClientDefaults)
 	maps.Copy(defaults, withPlanningMode(r.clientDefaults(ctx), properties))
-	warehouse := r.call.DB.Warehouse
-	return jsonReply(struct {
-		Defaults  map[string]string `json:"defaults"`
-		Overrides map[string]string `json:"overrides"`
-		Endpoints []string          `json:"endpoints"`
-		Lifetime  string            `json:"idempotency-key-lifetime"`
-	}{
-		Defaults:  defaults,
-		Overrides: map[string]string{"prefix": warehouse.Name},
-		Endpoints: endpoints,
-		Lifetime:  fmt.Sprintf("PT%.0fM", txn.IdempotencyLifetime.Minutes()),
-	})
+	return map[string]any{
+		"defaults":                 defaults,
+		"overrides":                map[string]string{"prefix": r.call.DB.Warehouse.Name},
+		"endpoints":                endpoints,
+		"idempotency-key-lifetime": fmt.Sprintf("PT%.0fM", txn.IdempotencyLifetime.Minutes()),
+	}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,34 +36,29 @@ type storageCredential struct {
 	Config map[string]string `json:"config"`
 }
 
-func loadCredentials(ctx context.Context, r *request) (reply, error) {
+func loadCredentials(ctx context.Context, r *request) (any, error) {
 	scope, err := r.call.TableScope(ctx, r.table())
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	if !r.server.Storage.Vends(r.call.DB.Warehouse) || len(vending.InS3(scope)) == 0 {
-		return reply{}, badRequest("No keys are handed out for this table: that needs a table in S3 that shares no location, in a warehouse with a storage role")
+		return nil, badRequest("No keys are handed out for this table: that needs a table in S3 that shares no location, in a warehouse with a storage role")
 	}
 	d, err := r.withKeys(ctx, r.table(), scope, r.storageConfig(ctx, "", scope))
 	if errors.Is(err, vending.ErrPolicyTooLarge) {
-		return reply{}, badRequest("No keys can be handed out: %v. Ask for %s instead, which PyIceberg can use only with a bearer token", err, remoteSigning)
+		return nil, badRequest("No keys can be handed out: %v. Ask for %s instead, which PyIceberg can use only with a bearer token", err, remoteSigning)
 	}
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	answer, err := jsonReply(map[string]any{"storage-credentials": d.Credentials})
+	answer, err := replyOf(map[string]any{"storage-credentials": d.Credentials})
 	return answer.secret(), err
 }
 
 // asksFor reports whether the client named a way of delegation. One that did not may
 // have keys of its own, which ours would replace.
 func (r *request) asksFor(way string) bool {
-	for asked := range strings.SplitSeq(strings.Join(r.Header.Values(delegationHeader), ","), ",") {
-		if strings.EqualFold(strings.TrimSpace(asked), way) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.headerList(delegationHeader), func(asked string) bool { return strings.EqualFold(asked, way) })
 }
 
 // getsKeys is also true of a client that asks for signatures and could not fetch them.

@@ -1,22 +1,20 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
 	"github.com/serac-catalog/serac/internal/history"
 )
 
-func compareTableVersions(ctx context.Context, r *request) (reply, error) {
-	from, err := r.version("from")
-	if err != nil {
-		return reply{}, err
+func compareTableVersions(ctx context.Context, r *request) (any, error) {
+	from, fromErr := r.version("from")
+	to, toErr := r.version("to")
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return nil, err
 	}
-	to, err := r.version("to")
-	if err != nil {
-		return reply{}, err
-	}
-	return resultReply(history.Compare(ctx, r.call.Auth, r.table(), from, to))
+	return history.Compare(ctx, r.call.Auth, r.table(), from, to)
 }
 
 // version reads a table's version from the query. It returns nil if none is given.

@@ -1,6 +1,10 @@
 package rest
 
-import "net/http"
+import (
+	"net/http"
+
+	"github.com/serac-catalog/serac/internal/catalog"
+)
 
 // Endpoint is one operation. The table of them yields the router, the list in
 // /v1/config, and the functions and roles of template.yaml.
@@ -78,14 +82,14 @@ func protocolEndpoints() []Endpoint {
 		{"getConfig", http.MethodGet, configPath, 0, getConfig},
 		{"getToken", http.MethodPost, TokensPath, GetItems | PublishKeys, getToken},
 
-		{"listNamespaces", http.MethodGet, namespacesPath, lists, listNamespaces},
+		{"listNamespaces", http.MethodGet, namespacesPath, lists, with(page, listNamespaces)},
 		{"createNamespace", http.MethodPost, namespacesPath, changesNames, withBody(createNamespace)},
 		{"loadNamespaceMetadata", http.MethodGet, namespacePath, GetItems, loadNamespace},
 		{"namespaceExists", http.MethodHead, namespacePath, GetItems, namespaceExists},
 		{"dropNamespace", http.MethodDelete, namespacePath, changesNames | DeleteItems, dropNamespace},
 		{"updateProperties", http.MethodPost, namespacePath + "/properties", changes | UpdateItems, withBody(updateProperties)},
 
-		{"listTables", http.MethodGet, tablesPath, lists, listTables},
+		{"listTables", http.MethodGet, tablesPath, lists, with(page, listTables)},
 		{"createTable", http.MethodPost, tablesPath, writesMetadata | VendKeys, withBody(createTable)},
 		{"loadTable", http.MethodGet, tablePath, GetItems | ReadFiles | VendKeys, loadTable},
 		{"loadCredentials", http.MethodGet, tablePath + "/credentials", lists | VendKeys, loadCredentials},
@@ -93,7 +97,7 @@ func protocolEndpoints() []Endpoint {
 		{"tableExists", http.MethodHead, tablePath, GetItems, tableExists},
 		{"updateTable", http.MethodPost, tablePath, writesMetadata, withBody(updateTable)},
 		{"dropTable", http.MethodDelete, tablePath, changesNames | DeleteItems | ReadFiles, dropTable},
-		{"renameTable", http.MethodPost, "/v1/{prefix}/tables/rename", changesNames | DeleteItems, withBody(renameTable)},
+		{"renameTable", http.MethodPost, "/v1/{prefix}/tables/rename", changesNames | DeleteItems, renaming((*catalog.Call).RenameTable)},
 		{"reportMetrics", http.MethodPost, tablePath + "/metrics", GetItems, withBody(reportMetrics)},
 		{"registerTable", http.MethodPost, namespacePath + "/register", writesMetadata | VendKeys, withBody(registerTable)},
 		{"unregisterTable", http.MethodPost, tablePath + "/unregister", changesNames | DeleteItems | ReadFiles | WriteFiles | DeleteFiles, unregisterTable},
@@ -104,16 +108,16 @@ func protocolEndpoints() []Endpoint {
 		{"cancelPlanning", http.MethodDelete, tablePath + "/plan/{plan-id}", GetItems | KeepPlans, cancelPlanning},
 		{"fetchScanTasks", http.MethodPost, tablePath + "/tasks", lists, withBody(fetchScanTasks)},
 
-		{"listViews", http.MethodGet, viewsPath, lists, listViews},
+		{"listViews", http.MethodGet, viewsPath, lists, with(page, listViews)},
 		{"createView", http.MethodPost, viewsPath, writesMetadata, withBody(createView)},
 		{"loadView", http.MethodGet, viewPath, GetItems | ReadFiles, loadView},
 		{"viewExists", http.MethodHead, viewPath, GetItems, viewExists},
 		{"replaceView", http.MethodPost, viewPath, writesMetadata, withBody(replaceView)},
-		{"dropView", http.MethodDelete, viewPath, changesNames | DeleteItems | ReadFiles, dropView},
-		{"renameView", http.MethodPost, "/v1/{prefix}/views/rename", changesNames | DeleteItems, withBody(renameView)},
+		{"dropView", http.MethodDelete, viewPath, changesNames | DeleteItems | ReadFiles, with(conditionalCall, dropView)},
+		{"renameView", http.MethodPost, "/v1/{prefix}/views/rename", changesNames | DeleteItems, renaming((*catalog.Call).RenameView)},
 		{"registerView", http.MethodPost, namespacePath + "/register-view", registers, withBody(registerView)},
 
-		{"listFunctions", http.MethodGet, namespacePath + "/functions", lists, listFunctions},
+		{"listFunctions", http.MethodGet, namespacePath + "/functions", lists, with(page, listFunctions)},
 		{"loadFunction", http.MethodGet, namespacePath + "/functions/{function}", GetItems | ReadFiles, loadFunction},
 	}
 }

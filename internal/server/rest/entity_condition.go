@@ -11,7 +11,7 @@ import (
 const entityIDParameter = "entity-id"
 
 // conditionalCall returns the request's call, bound to the entity id in its query, if it has one.
-func (r *request) conditionalCall() (*catalog.Call, error) {
+func conditionalCall(r *request) (*catalog.Call, error) {
 	if !r.query.Has(entityIDParameter) {
 		return r.call, nil
 	}

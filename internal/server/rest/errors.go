@@ -14,11 +14,11 @@ import (
 
 // Error is an error as a client sees it.
 type Error struct {
-	Status int
+	Message string `json:"message"`
 	// Type is the name of the exception in Iceberg's Java library.
-	Type    string
-	Message string
-	allow   []string
+	Type   string `json:"type"`
+	Status int    `json:"code"`
+	allow  []string
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -77,18 +77,12 @@ func classify(err error, requestID string) Error {
 
 func errorReply(err error, requestID string) reply {
 	if e, ok := errors.AsType[*oauthError](err); ok {
-		answer, _ := jsonReply(e) // strings always marshal
+		answer, _ := replyOf(e) // strings always marshal
 		answer.status = e.status
 		return answer
 	}
 	e := classify(err, requestID)
-	type model struct {
-		Message string `json:"message"`
-		Type    string `json:"type"`
-		Code    int    `json:"code"`
-	}
-	// Strings and a number always marshal.
-	answer, _ := jsonReply(map[string]model{"error": {Message: e.Message, Type: e.Type, Code: e.Status}})
+	answer, _ := replyOf(map[string]Error{"error": e}) // strings and a number always marshal
 	answer.status = e.Status
 	switch {
 	case len(e.allow) > 0:
@@ -103,5 +97,5 @@ func errorReply(err error, requestID string) reply {
 
 // WriteError writes Iceberg's error JSON, for a front door that has no request to hand on.
 func WriteError(w http.ResponseWriter, status int, errorType, message string) {
-	errorReply(&Error{Status: status, Type: errorType, Message: message}, "").write(w, "")
+	_, _ = errorReply(&Error{Status: status, Type: errorType, Message: message}, "").write(w, "")
 }

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/serac-catalog/serac/internal/catalog/journal"
@@ -15,40 +16,26 @@ const (
 	maxEventPageSize     = 1000
 )
 
-func listEvents(ctx context.Context, r *request) (reply, error) {
-	q := feed.Query{Cursor: r.query.Get("cursor")}
-	var err error
-	if q.Limit, err = r.pageSize(defaultEventPageSize, maxEventPageSize); err != nil {
-		return reply{}, err
+func listEvents(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
+	since, sinceErr := r.time("since")
+	until, untilErr := r.time("until")
+	keep, filterErr := r.eventFilter()
+	if err := cmp.Or(sinceErr, untilErr, filterErr); err != nil {
+		return nil, err
 	}
-	if q.Since, q.Until, err = r.timeRange(); err != nil {
-		return reply{}, err
-	}
-	if q.Keep, err = r.eventFilter(); err != nil {
-		return reply{}, err
-	}
-	page, err := history.Feed(ctx, r.call.Auth, q)
-	if err != nil {
-		return reply{}, err
-	}
-	r.idle = q.Cursor != "" && len(page.Records) == 0
-	return jsonReply(struct {
-		Events []event.Event `json:"events"`
-		Cursor string        `json:"cursor"`
-		More   bool          `json:"more"`
-	}{convert(page.Records, event.From), page.Cursor, page.More})
+	q := feed.Query{Cursor: r.query.Get("cursor"), Limit: paging.Size, Since: since, Until: until, Keep: keep}
+	found, err := history.Feed(ctx, r.call.Auth, q)
+	r.idle = err == nil && q.Cursor != "" && len(found.Records) == 0
+	return map[string]any{"events": convert(found.Records, event.From), "cursor": found.Cursor, "more": found.More}, err
 }
 
-func listTableHistory(ctx context.Context, r *request) (reply, error) {
-	paging, err := r.eventPage()
-	if err != nil {
-		return reply{}, err
-	}
+func listTableHistory(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
 	keep, err := r.eventFilter()
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	return recordsReply(history.OfTable(ctx, r.call.Auth, r.table(), paging, keep))
+	records, err := history.OfTable(ctx, r.call.Auth, r.table(), paging, keep)
+	return listing("events", convert(records.Entries, event.From), records.Next), err
 }
 
 func (r *request) eventFilter() (func(journal.Record) bool, error) {
@@ -59,17 +46,6 @@ func (r *request) eventFilter() (func(journal.Record) bool, error) {
 	return keep, nil
 }
 
-func (r *request) eventPage() (state.PageRequest, error) {
-	size, err := r.pageSize(defaultEventPageSize, maxEventPageSize)
-	return state.PageRequest{Token: r.query.Get("pageToken"), Size: size}, err
-}
-
-func recordsReply(page state.Page[journal.Record], err error) (reply, error) {
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(struct {
-		Events []event.Event `json:"events"`
-		Next   *string       `json:"next-page-token"`
-	}{convert(page.Entries, event.From), pageToken(page.Next)})
+func eventPage(r *request) (state.PageRequest, error) {
+	return r.pageOf(defaultEventPageSize, maxEventPageSize)
 }

@@ -39,7 +39,7 @@ func objectOf(of naming.Object) (o api.Object) {
 }
 
 // object reads the object that the query names.
-func (r *request) object() (naming.Object, error) {
+func object(r *request) (naming.Object, error) {
 	var o api.Object
 	for kind, name := range o.Names() {
 		if r.query.Has(kind) {
@@ -58,64 +58,52 @@ func grantsOf(grants []item.Grant) []api.Grant {
 	})
 }
 
-func (r *request) grant(ctx context.Context, role string, object *api.Object, privilege access.Privilege) (reply, error) {
-	if object == nil {
-		return reply{}, badRequest(`Invalid request: it needs "on"; {} is the whole warehouse`)
+func (r *request) grant(ctx context.Context, role string, named *api.Object, privilege access.Privilege) (any, error) {
+	if named == nil {
+		return nil, badRequest(`Invalid request: it needs "on"; {} is the whole warehouse`)
 	}
-	on, err := parseObject(*object)
+	on, err := parseObject(*named)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	return noContent, r.call.Admin().SetGrant(ctx, role, on, privilege)
 }
 
-func setGrant(ctx context.Context, r *request, body api.SetGrant) (reply, error) {
+func setGrant(ctx context.Context, r *request, body api.SetGrant) (any, error) {
 	privilege, err := access.ParsePrivilege(body.Privilege)
 	if err != nil {
-		return reply{}, badRequest("Invalid request: %v", err)
+		return nil, badRequest("Invalid request: %v", err)
 	}
 	return r.grant(ctx, body.Role, body.On, privilege)
 }
 
-func revokeGrant(ctx context.Context, r *request, body api.RevokeGrant) (reply, error) {
+func revokeGrant(ctx context.Context, r *request, body api.RevokeGrant) (any, error) {
 	return r.grant(ctx, body.Role, body.On, access.None)
 }
 
-func listGrants(ctx context.Context, r *request) (reply, error) {
-	on, err := r.object()
-	if err != nil {
-		return reply{}, err
-	}
+func listGrants(ctx context.Context, r *request, on naming.Object) (any, error) {
 	grants, err := r.call.Admin().GrantsOn(ctx, on)
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(map[string][]api.Grant{"grants": grantsOf(grants)})
+	return map[string][]api.Grant{"grants": grantsOf(grants)}, err
 }
 
-func whoAmI(_ context.Context, r *request) (reply, error) {
-	return jsonReply(api.Caller(r.call.Admin().WhoAmI()))
+func whoAmI(_ context.Context, r *request) (any, error) {
+	return api.Caller(r.call.Admin().WhoAmI()), nil
 }
 
-func explainAccess(ctx context.Context, r *request) (reply, error) {
-	on, err := r.object()
-	if err != nil {
-		return reply{}, err
-	}
+func explainAccess(ctx context.Context, r *request, on naming.Object) (any, error) {
 	principal := r.query.Get("principal")
 	if principal != "" {
-		if principal, err = access.ParsePrincipal(principal); err != nil {
-			return reply{}, badRequest("Invalid principal: %v", err)
+		parsed, err := access.ParsePrincipal(principal)
+		if err != nil {
+			return nil, badRequest("Invalid principal: %v", err)
 		}
+		principal = parsed
 	}
 	e, err := r.call.Admin().Explain(ctx, on, principal, r.query["group"])
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(api.Explanation{
+	return api.Explanation{
 		Caller: api.Caller(e.Identity), Privilege: e.Level.String(),
 		Sources: convert(e.Sources, func(s admin.Source) api.Source {
 			return api.Source{Role: s.Role, Owner: s.Role == "", Privilege: s.Privilege.String(), On: objectOf(s.On)}
 		}),
-	})
+	}, err
 }

@@ -10,38 +10,25 @@ import (
 	"github.com/serac-catalog/serac/internal/migrate/transfer"
 )
 
-func listPointers(ctx context.Context, r *request) (reply, error) {
-	page, err := r.pointers(ctx)
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(struct {
-		Pointers []state.PointerInfo `json:"pointers"`
-		Next     *string             `json:"next-page-token"`
-	}{page.Entries, pageToken(page.Next)})
-}
-
-// pointers returns a page of the namespace's pointers, or the one that the query names.
-func (r *request) pointers(ctx context.Context) (page state.Page[state.PointerInfo], err error) {
-	paging, err := r.page()
-	if err != nil {
-		return page, err
-	}
-	var found *state.PointerInfo
+// listPointers answers with a page of the namespace's pointers, or the one that the query names.
+func listPointers(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
 	switch name := r.query.Get("name"); {
 	case r.query.Has("function") && name != "":
-		return page, badRequest("Invalid request: give name or function, and not both")
+		return nil, badRequest("Invalid request: give name or function, and not both")
 	case r.query.Has("function"):
-		found, err = lookup.FunctionAt(ctx, r.call.Auth, r.named(r.query.Get("function")))
+		return onePointer(lookup.FunctionAt(ctx, r.call.Auth, r.named(r.query.Get("function"))))
 	case name != "":
-		found, err = lookup.PointerAt(ctx, r.call.Auth, r.named(name))
-	default:
-		return lookup.Pointers(ctx, r.call.Auth, r.namespace(), paging)
+		return onePointer(lookup.PointerAt(ctx, r.call.Auth, r.named(name)))
 	}
-	if found != nil {
-		page.Entries = []state.PointerInfo{*found}
+	pointers, err := lookup.Pointers(ctx, r.call.Auth, r.namespace(), paging)
+	return listing("pointers", pointers.Entries, pointers.Next), err
+}
+
+func onePointer(found *state.PointerInfo, err error) (any, error) {
+	if found == nil {
+		return listing("pointers", []state.PointerInfo{}, ""), err
 	}
-	return page, err
+	return listing("pointers", []state.PointerInfo{*found}, ""), err
 }
 
 type adoptionRequest struct {
@@ -59,18 +46,18 @@ type importRequest struct {
 	DryRun      bool         `json:"dry-run"`
 }
 
-func importPointer(ctx context.Context, r *request, body importRequest) (reply, error) {
+func importPointer(ctx context.Context, r *request, body importRequest) (any, error) {
 	if body.Kind != journal.Table && body.Kind != journal.View {
-		return reply{}, badRequest("Invalid kind %.40q: it must be table or view", body.Kind)
+		return nil, badRequest("Invalid kind %.40q: it must be table or view", body.Kind)
 	}
 	body.Source.MetadataLocation, body.Source.Adopted = body.MetadataLocation, false
-	return resultReply(transfer.Import(ctx, r.call, r.named(body.Name), transfer.ImportRequest{
+	return transfer.Import(ctx, r.call, r.named(body.Name), transfer.ImportRequest{
 		Kind: body.Kind, Source: body.Source, ReadOnly: body.ReadOnly, Overwrite: body.Overwrite, AdmitShared: body.AdmitShared, DryRun: body.DryRun,
-	}))
+	})
 }
 
-func adoptPointer(ctx context.Context, r *request, body adoptionRequest) (reply, error) {
-	return resultReply(transfer.Adopt(ctx, r.call, r.named(body.Name), body.MetadataLocation))
+func adoptPointer(ctx context.Context, r *request, body adoptionRequest) (any, error) {
+	return transfer.Adopt(ctx, r.call, r.named(body.Name), body.MetadataLocation)
 }
 
 type exportRequest struct {
@@ -78,6 +65,6 @@ type exportRequest struct {
 	To   string `json:"to"`
 }
 
-func exportPointer(ctx context.Context, r *request, body exportRequest) (reply, error) {
-	return resultReply(transfer.Export(ctx, r.call, r.named(body.Name), transfer.ExportRequest{To: body.To}))
+func exportPointer(ctx context.Context, r *request, body exportRequest) (any, error) {
+	return transfer.Export(ctx, r.call, r.named(body.Name), transfer.ExportRequest{To: body.To})
 }

@@ -6,15 +6,16 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/serac-catalog/serac/internal/catalog"
 )
 
-func loadTable(ctx context.Context, r *request) (reply, error) {
+func loadTable(ctx context.Context, r *request) (any, error) {
 	snapshots := strings.ToLower(r.query.Get("snapshots"))
 	if snapshots != "" && snapshots != "all" && snapshots != "refs" {
-		return reply{}, badRequest("Invalid snapshots %.40q: it must be all or refs", snapshots)
+		return nil, badRequest("Invalid snapshots %.40q: it must be all or refs", snapshots)
 	}
 	refsOnly := snapshots == "refs"
 	var (
@@ -30,7 +31,7 @@ func loadTable(ctx context.Context, r *request) (reply, error) {
 		return r.holds(r.etag(table, refsOnly, d)) || d.Credentials == nil && d.Signing == nil && r.holds("*")
 	})
 	if err := cmp.Or(err, failure); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	if table.Metadata == nil {
 		return r.tagged(reply{status: http.StatusNotModified}, table, refsOnly, d), nil
@@ -39,7 +40,7 @@ func loadTable(ctx context.Context, r *request) (reply, error) {
 }
 
 // tableReply is the answer to a load, a create or a registration.
-func (r *request) tableReply(table catalog.Table, refsOnly bool, d delegation) (reply, error) {
+func (r *request) tableReply(table catalog.Table, refsOnly bool, d delegation) (any, error) {
 	document := table.Metadata.JSON()
 	if refsOnly {
 		document = table.Metadata.RefsOnlyJSON()
@@ -77,11 +78,7 @@ func (r *request) etag(table catalog.Table, refsOnly bool, d delegation) string 
 
 // holds reports whether the client says that it has the reply with this tag.
 func (r *request) holds(etag string) bool {
-	for held := range strings.SplitSeq(strings.Join(r.Header.Values("If-None-Match"), ","), ",") {
-		held = strings.TrimPrefix(strings.TrimSpace(held), "W/")
-		if strings.Trim(held, `"`) == strings.Trim(etag, `"`) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.headerList("If-None-Match"), func(held string) bool {
+		return strings.Trim(strings.TrimPrefix(held, "W/"), `"`) == strings.Trim(etag, `"`)
+	})
 }

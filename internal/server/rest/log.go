@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/serac-catalog/serac/internal/catalog/auth"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 )
 
@@ -30,7 +29,7 @@ func (o Outcome) Unknown() bool { return errors.Is(o.Err, refusal.ErrUnknownOutc
 
 // logRequest writes a request's one line. It leaves out headers, the query and the
 // body, which is where secrets travel.
-func (s *server) logRequest(ctx context.Context, r *request, caller auth.Caller, o Outcome) {
+func (s *server) logRequest(ctx context.Context, r *request, o Outcome) {
 	if s.Observe != nil {
 		s.Observe(o)
 	}
@@ -45,11 +44,11 @@ func (s *server) logRequest(ctx context.Context, r *request, caller auth.Caller,
 		return
 	}
 	attrs := append([]slog.Attr{
-		slog.String("request_id", caller.RequestID),
+		slog.String("request_id", r.caller.RequestID),
 		slog.String("operation", o.Operation),
 		slog.String("method", r.Method),
 		slog.String("path", fmt.Sprintf("%.2000s", r.URL.EscapedPath())),
-		slog.String("principal", caller.Principal),
+		slog.String("principal", r.caller.Principal),
 		slog.Int("status", o.Status),
 		slog.Int("bytes", o.Bytes),
 		slog.Float64("ms", o.Milliseconds()),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/maintenance/agenda"
 	"github.com/serac-catalog/serac/internal/maintenance/control"
@@ -23,53 +24,43 @@ type requestedRun struct {
 	Runner         api.Runner `json:"runner,omitzero"`
 }
 
-func requestMaintenance(ctx context.Context, r *request, body api.RequestMaintenance) (reply, error) {
+func requestMaintenance(ctx context.Context, r *request, body api.RequestMaintenance) (any, error) {
 	if r.server.Runner == api.RunnerNone {
-		return reply{}, badRequest("Cannot run maintenance: this server was started with --maintenance=false, and no other shares its state")
+		return nil, badRequest("Cannot run maintenance: this server was started with --maintenance=false, and no other shares its state")
 	}
 	queued, err := control.RequestRun(ctx, r.call.Auth, r.table(), body.Jobs, body.DryRun)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	if wake := r.server.WakeMaintenance; wake != nil {
 		wake()
 	}
-	answer, err := jsonReply(requestedRun{queued, r.server.Runner})
+	answer, err := replyOf(requestedRun{queued, r.server.Runner})
 	answer.status = http.StatusAccepted
 	return answer, err
 }
 
-func loadMaintenanceRequest(ctx context.Context, r *request) (reply, error) {
+func loadMaintenanceRequest(ctx context.Context, r *request) (any, error) {
 	found, err := control.LoadRequest(ctx, r.call.Auth, r.table(), r.param("request"))
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	return jsonReply(requestedRun{*found, r.server.Runner})
+	return requestedRun{*found, r.server.Runner}, nil
 }
 
-func listMaintenanceRuns(ctx context.Context, r *request) (reply, error) {
-	paging, err := r.eventPage()
-	if err != nil {
-		return reply{}, err
-	}
-	page, err := control.Runs(ctx, r.call.Auth, r.table(), paging)
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(struct {
-		Runs []*event.Run `json:"runs"`
-		Next *string      `json:"next-page-token"`
-	}{convert(page.Entries, func(run journal.Run) *event.Run { return event.RunFrom(&run) }), pageToken(page.Next)})
+func listMaintenanceRuns(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
+	runs, err := control.Runs(ctx, r.call.Auth, r.table(), paging)
+	return listing("runs", convert(runs.Entries, func(run journal.Run) *event.Run { return event.RunFrom(&run) }), runs.Next), err
 }
 
-func loadMaintenance(ctx context.Context, r *request) (reply, error) {
+func loadMaintenance(ctx context.Context, r *request) (any, error) {
 	task, err := control.Schedule(ctx, r.call.Auth, r.table())
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	checkup, err := control.CheckHealth(ctx, r.call.Auth, r.table())
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	m := api.Maintenance{
 		Policy: checkup.Policy, Paused: checkup.Paused, FilesStay: checkup.WhyKeepFiles, Ignored: checkup.Ignored,
@@ -80,7 +71,7 @@ func loadMaintenance(ctx context.Context, r *request) (reply, error) {
 		t := task.Troubles[job]
 		m.Troubles = append(m.Troubles, api.Trouble{Job: job, Skipped: t.Skipped, Error: t.Error, Failures: t.Failures, Retry: timeOf(t.RetryMS)})
 	}
-	return jsonReply(m)
+	return m, nil
 }
 
 func timeOf(ms int64) time.Time {

@@ -33,21 +33,21 @@ const (
 func managementGroups() []Function {
 	return []Function{
 		{Name: "readJournal", Endpoints: []Endpoint{
-			{"listCatalogEvents", http.MethodGet, catalogPath + "/events?" + feedQuery, QueryFeed, listEvents},
-			{"listCatalogAudit", http.MethodGet, catalogPath + "/audit?" + auditQuery, QueryFeed, listAudit},
-			{"listAudit", http.MethodGet, managementPath + "/audit?" + objectQuery + auditQuery, QueryFeed, listAudit},
-			{"listEvents", http.MethodGet, managementPath + "/events?" + feedQuery, QueryFeed, listEvents},
-			{"listTableHistory", http.MethodGet, managedTablePath + "/history?" + filterQuery + pageQuery, lists, listTableHistory},
+			{"listCatalogEvents", http.MethodGet, catalogPath + "/events?" + feedQuery, QueryFeed, with(eventPage, listEvents)},
+			{"listCatalogAudit", http.MethodGet, catalogPath + "/audit?" + auditQuery, QueryFeed, with(object, listAudit)},
+			{"listAudit", http.MethodGet, managementPath + "/audit?" + objectQuery + auditQuery, QueryFeed, with(object, listAudit)},
+			{"listEvents", http.MethodGet, managementPath + "/events?" + feedQuery, QueryFeed, with(eventPage, listEvents)},
+			{"listTableHistory", http.MethodGet, managedTablePath + "/history?" + filterQuery + pageQuery, lists, with(eventPage, listTableHistory)},
 		}},
 		{Name: "readAccess", Endpoints: []Endpoint{
 			{"whoAmI", http.MethodGet, catalogPath + "/whoami", lists, whoAmI},
 			{"listWarehouses", http.MethodGet, catalogPath + "/warehouses?" + pageQuery, lists, listWarehouses},
-			{"listRoles", http.MethodGet, catalogPath + "/roles?" + pageQuery, lists, listRoles},
+			{"listRoles", http.MethodGet, catalogPath + "/roles?" + pageQuery, lists, with(page, listRoles)},
 			{"loadRole", http.MethodGet, rolePath, lists, loadRole},
-			{"listPrincipals", http.MethodGet, catalogPath + "/principals?" + pageQuery, lists, listPrincipals},
-			{"listGrants", http.MethodGet, managementPath + "/grants?" + objectQuery + pageQuery, lists, listGrants},
+			{"listPrincipals", http.MethodGet, catalogPath + "/principals?" + pageQuery, lists, with(page, listPrincipals)},
+			{"listGrants", http.MethodGet, managementPath + "/grants?" + objectQuery + pageQuery, lists, with(object, listGrants)},
 			{"loadWarehouseProperties", http.MethodGet, managementPath + "/properties", lists, loadWarehouseProperties},
-			{"explainAccess", http.MethodGet, managementPath + "/access?" + objectQuery + "principal&group", lists, explainAccess},
+			{"explainAccess", http.MethodGet, managementPath + "/access?" + objectQuery + "principal&group", lists, with(object, explainAccess)},
 		}},
 		{Name: "manageGrants", Endpoints: []Endpoint{
 			{"setGrant", http.MethodPost, managementPath + "/grants", changesNames, withBody(setGrant)},
@@ -66,9 +66,9 @@ func managementGroups() []Function {
 			{"deleteWarehouse", http.MethodDelete, warehousePath, changesNames | DeleteItems, deleteWarehouse},
 		}},
 		{Name: "readPointers", Endpoints: []Endpoint{
-			{"listPointers", http.MethodGet, managedNamespacePath + "/pointers?name&function&" + pageQuery, lists, listPointers},
-			{"listNames", http.MethodGet, managementPath + "/names?" + pageQuery, lists, listNames},
-			{"listDropped", http.MethodGet, managementPath + "/dropped?namespace&name&" + pageQuery, lists, listDropped},
+			{"listPointers", http.MethodGet, managedNamespacePath + "/pointers?name&function&" + pageQuery, lists, with(page, listPointers)},
+			{"listNames", http.MethodGet, managementPath + "/names?" + pageQuery, lists, with(boundedPage, listNames)},
+			{"listDropped", http.MethodGet, managementPath + "/dropped?namespace&name&" + pageQuery, lists, with(page, listDropped)},
 		}},
 		{Name: "importPointers", Endpoints: []Endpoint{
 			{"importPointer", http.MethodPost, managedNamespacePath + "/imports", writesMetadata, withBody(importPointer)},
@@ -81,7 +81,7 @@ func managementGroups() []Function {
 		}},
 		{Name: "readMaintenance", Endpoints: []Endpoint{
 			{"loadMaintenance", http.MethodGet, maintenancePath, GetItems | ReadFiles, loadMaintenance},
-			{"listMaintenanceRuns", http.MethodGet, maintenancePath + "/runs?" + pageQuery, lists, listMaintenanceRuns},
+			{"listMaintenanceRuns", http.MethodGet, maintenancePath + "/runs?" + pageQuery, lists, with(eventPage, listMaintenanceRuns)},
 			{"loadMaintenanceRequest", http.MethodGet, maintenancePath + "/requests/{request}", GetItems, loadMaintenanceRequest},
 			{"compareTableVersions", http.MethodGet, managedTablePath + "/diff?from&to", lists | ReadFiles, compareTableVersions},
 		}},
@@ -90,7 +90,7 @@ func managementGroups() []Function {
 		}},
 		{Name: "manageFunctions", Endpoints: []Endpoint{
 			{"putFunction", http.MethodPut, managedFunctionPath, writesMetadata, withBody(putFunction)},
-			{"dropFunction", http.MethodDelete, managedFunctionPath + "?" + entityIDParameter, changesNames | DeleteItems | ReadFiles, dropFunction},
+			{"dropFunction", http.MethodDelete, managedFunctionPath + "?" + entityIDParameter, changesNames | DeleteItems | ReadFiles, with(conditionalCall, dropFunction)},
 		}},
 	}
 }

@@ -24,9 +24,9 @@ func (e Endpoint) strictly() Endpoint {
 	path, query, _ := strings.Cut(e.Path, "?")
 	known, handle := strings.Fields(strings.ReplaceAll(query, "&", " ")), e.handle
 	e.Path = path
-	e.handle = func(ctx context.Context, r *request) (reply, error) {
+	e.handle = func(ctx context.Context, r *request) (any, error) {
 		if err := r.refuseUnknown(known); err != nil {
-			return reply{}, err
+			return nil, err
 		}
 		return handle(ctx, r)
 	}

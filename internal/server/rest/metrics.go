@@ -44,10 +44,10 @@ type metric struct {
 
 // reportMetrics adds a client's report to the request's log line. The filter stays
 // out of it, because it can hold values from the table.
-func reportMetrics(ctx context.Context, r *request, report metricsReport) (reply, error) {
+func reportMetrics(ctx context.Context, r *request, report metricsReport) (any, error) {
 	kind, err := report.kind()
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	var metrics []any
 	for _, name := range slices.Sorted(maps.Keys(report.Metrics)) {
@@ -58,11 +58,11 @@ func reportMetrics(ctx context.Context, r *request, report metricsReport) (reply
 		case m.TimeUnit != nil && m.Count != nil && m.Total != nil:
 			metrics = append(metrics, slog.Int64(fmt.Sprintf("%.100s-%.20s", name, *m.TimeUnit), *m.Total))
 		default:
-			return reply{}, badRequest("Invalid metric %.100q: a counter has unit and value, and a timer has time-unit, count and total-duration", name)
+			return nil, badRequest("Invalid metric %.100q: a counter has unit and value, and a timer has time-unit, count and total-duration", name)
 		}
 	}
 	if err := r.call.CheckTable(ctx, r.table()); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	r.notes = append(r.notes,
 		slog.String("report", kind),

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/serac-catalog/serac/internal/api"
-	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 )
 
 type namespaceReply struct {
@@ -14,62 +14,42 @@ type namespaceReply struct {
 	Properties map[string]string `json:"properties"`
 }
 
-func listNamespaces(ctx context.Context, r *request) (reply, error) {
-	paging, err := r.page()
-	if err != nil {
-		return reply{}, err
-	}
+func listNamespaces(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
 	var firstErr error
 	for _, parent := range r.parents() {
-		page, err := r.call.ListNamespaces(ctx, parent, paging)
+		found, err := r.call.ListNamespaces(ctx, parent, paging)
 		if err == nil {
-			return jsonReply(struct {
-				Namespaces []naming.Namespace `json:"namespaces"`
-				Next       *string            `json:"next-page-token"`
-			}{page.Entries, pageToken(page.Next)})
+			return listing("namespaces", found.Entries, found.Next), nil
 		}
 		// A name that is encoded twice can look too long.
 		if !isMissing(err) && refusal.ReasonOf(err) != refusal.Invalid {
-			return reply{}, err
+			return nil, err
 		}
 		firstErr = cmp.Or(firstErr, err)
 	}
-	return reply{}, firstErr
+	return nil, firstErr
 }
 
-func createNamespace(ctx context.Context, r *request, body api.CreateNamespace) (reply, error) {
+func createNamespace(ctx context.Context, r *request, body api.CreateNamespace) (any, error) {
 	created, err := r.call.CreateNamespace(ctx, body.Namespace, body.Properties.Values())
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(namespaceReply{Namespace: body.Namespace, Properties: created})
+	return namespaceReply{Namespace: body.Namespace, Properties: created}, err
 }
 
-func loadNamespace(ctx context.Context, r *request) (reply, error) {
+func loadNamespace(ctx context.Context, r *request) (any, error) {
 	found, err := r.call.LoadNamespace(ctx, r.namespace())
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(namespaceReply{Namespace: r.namespace(), Properties: found})
+	return namespaceReply{Namespace: r.namespace(), Properties: found}, err
 }
 
-func namespaceExists(ctx context.Context, r *request) (reply, error) {
+func namespaceExists(ctx context.Context, r *request) (any, error) {
 	_, err := r.call.LoadNamespace(ctx, r.namespace())
 	return noContent, err
 }
 
-func dropNamespace(ctx context.Context, r *request) (reply, error) {
+func dropNamespace(ctx context.Context, r *request) (any, error) {
 	return noContent, r.call.DropNamespace(ctx, r.namespace())
 }
 
-func updateProperties(ctx context.Context, r *request, body api.UpdateProperties) (reply, error) {
+func updateProperties(ctx context.Context, r *request, body api.UpdateProperties) (any, error) {
 	changed, err := r.call.UpdateNamespace(ctx, r.namespace(), body.Updates.Values(), body.Removals)
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(struct {
-		Updated []string `json:"updated"`
-		Removed []string `json:"removed"`
-		Missing []string `json:"missing"`
-	}(changed))
+	return map[string][]string{"updated": changed.Updated, "removed": changed.Removed, "missing": changed.Missing}, err
 }

@@ -1,6 +1,8 @@
 package rest
 
 import (
+	"errors"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -16,6 +18,8 @@ type reply struct {
 	status int
 	header http.Header
 	body   [][]byte
+	// download, if set, is sent in place of body.
+	download io.ReadCloser
 }
 
 var noContent = reply{status: http.StatusNoContent}
@@ -26,17 +30,13 @@ func marshal(v any) ([]byte, error) {
 	return json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
-func jsonReply(v any) (reply, error) {
-	body, err := marshal(v)
-	return reply{status: http.StatusOK, body: [][]byte{body}}, err
-}
-
-// resultReply answers with what an operation returns.
-func resultReply[T any](result T, err error) (reply, error) {
-	if err != nil {
-		return reply{}, err
+// replyOf returns the reply for a handler's result.
+func replyOf(result any) (reply, error) {
+	if ready, ok := result.(reply); ok {
+		return ready, nil
 	}
-	return jsonReply(result)
+	body, err := marshal(result)
+	return reply{status: http.StatusOK, body: [][]byte{body}}, err
 }
 
 // metadataReply returns the members of envelope, and document as "metadata".
@@ -67,8 +67,12 @@ func (r reply) reserve(w http.ResponseWriter, method string) error {
 	return bounded.Reserve(slices.MaxFunc(r.body, func(a, b []byte) int { return len(a) - len(b) }), method == http.MethodGet)
 }
 
-// write sends the reply and returns the size of its body.
-func (r reply) write(w http.ResponseWriter, method string) (size int) {
+// write sends the reply and returns the size of its body. Only a download can fail.
+func (r reply) write(w http.ResponseWriter, method string) (size int, _ error) {
+	if r.download != nil {
+		size, err := stream(w, r.download)
+		return size, errors.Join(err, r.download.Close())
+	}
 	maps.Copy(w.Header(), r.header) // not Set, which would respell the names
 	if method == http.MethodHead {
 		r.body = nil
@@ -87,15 +91,16 @@ func (r reply) write(w http.ResponseWriter, method string) (size int) {
 			break // the client has gone
 		}
 	}
-	return size
+	return size, nil
 }
 
-// pageToken is null on the last page, never "".
-func pageToken(next string) *string {
+// listing is the body of one page, with its entries under a member's name. The token is null
+// on the last page, never "".
+func listing(member string, entries any, next string) map[string]any {
 	if next == "" {
-		return nil
+		return map[string]any{member: entries, "next-page-token": nil}
 	}
-	return &next
+	return map[string]any{member: entries, "next-page-token": next}
 }
 
 // secret keeps a reply that holds one out of caches.

@@ -31,6 +31,7 @@ const (
 // request is an HTTP request on its way through a handler.
 type request struct {
 	*http.Request
+	writer   http.ResponseWriter
 	server   *server
 	caller   auth.Caller
 	endpoint Endpoint
@@ -47,11 +48,25 @@ type request struct {
 	idle bool
 }
 
-type handler func(context.Context, *request) (reply, error)
+// handler serves an endpoint. Its result is sent as JSON with the status 200, unless it is a
+// reply, and is ignored if there is an error.
+type handler func(context.Context, *request) (any, error)
+
+// with makes a handler of one that takes an argument, which read gets from the request.
+func with[A any](read func(*request) (A, error), handle func(context.Context, *request, A) (any, error)) handler {
+	return func(ctx context.Context, r *request) (any, error) {
+		argument, err := read(r)
+		if err != nil {
+			return nil, err
+		}
+		return handle(ctx, r, argument)
+	}
+}
 
 func (r *request) parseQuery() (err error) {
 	// Nothing separates parameters with a semicolon any more, and a name can hold one.
-	if r.query, err = url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B")); err != nil {
+	r.query, err = url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B"))
+	if err != nil {
 		return badRequest("Invalid query string: %.200s", err.Error())
 	}
 	return nil
@@ -70,30 +85,31 @@ func (r *request) flag(name string) (bool, error) {
 
 // page reads the paging parameters. Without a pageToken the client expects
 // everything, whatever its pageSize says.
-func (r *request) page() (state.PageRequest, error) {
-	size, err := r.pageSize(defaultPageSize, maxPageSize)
-	if err != nil || !r.query.Has("pageToken") {
+func page(r *request) (state.PageRequest, error) {
+	paging, err := boundedPage(r)
+	if !r.query.Has("pageToken") {
 		return state.PageRequest{}, err
 	}
-	return state.PageRequest{Token: r.query.Get("pageToken"), Size: size}, nil
+	return paging, err
 }
 
-func (r *request) pageSize(fallback, most int) (int, error) {
-	text := r.query.Get("pageSize")
-	if text == "" {
-		return fallback, nil
-	}
+// boundedPage pages even without a pageToken, unlike Iceberg's listings.
+func boundedPage(r *request) (state.PageRequest, error) {
+	return r.pageOf(defaultPageSize, maxPageSize)
+}
+
+func (r *request) pageOf(defaultSize, maxSize int) (state.PageRequest, error) {
+	text := cmp.Or(r.query.Get("pageSize"), strconv.Itoa(defaultSize))
 	size, err := strconv.Atoi(text)
 	if err != nil || size < 1 {
-		return 0, badRequest("Invalid pageSize %.40q: it must be a whole number from 1", text)
+		return state.PageRequest{}, badRequest("Invalid pageSize %.40q: it must be a whole number from 1", text)
 	}
-	return min(size, most), nil
+	return state.PageRequest{Token: r.query.Get("pageToken"), Size: min(size, maxSize)}, nil
 }
 
-func (r *request) timeRange() (time.Time, time.Time, error) {
-	since, sinceErr := r.time("since")
-	until, untilErr := r.time("until")
-	return since, until, cmp.Or(sinceErr, untilErr)
+// headerList returns the elements of a header whose value is a list.
+func (r *request) headerList(name string) []string {
+	return convert(strings.Split(strings.Join(r.Header.Values(name), ","), ","), strings.TrimSpace)
 }
 
 func (r *request) time(name string) (time.Time, error) {

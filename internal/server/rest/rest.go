@@ -17,7 +17,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -93,17 +93,20 @@ type server struct {
 
 // New returns the handler of the REST API.
 func New(config Config) (http.Handler, error) {
-	endpoints := Endpoints()
-	if config.Operation != "" {
-		functions := Functions()
-		i := slices.IndexFunc(functions, func(f Function) bool { return f.Name == config.Operation })
-		if i < 0 {
-			return nil, fmt.Errorf("there is no operation %q", config.Operation)
-		}
-		endpoints = functions[i].Endpoints
+	if config.Operation == "" {
+		return newServer(config, Endpoints()...), nil
 	}
+	for _, f := range Functions() {
+		if f.Name == config.Operation {
+			return newServer(config, f.Endpoints...), nil
+		}
+	}
+	return nil, fmt.Errorf("there is no operation %q", config.Operation)
+}
+
+func newServer(config Config, endpoints ...Endpoint) *server {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	return &server{Config: config, routes: newRoutes(endpoints)}, nil
+	return &server{config, convert(endpoints, func(e Endpoint) route { return route{e, strings.Split(e.Path, "/")} })}
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
@@ -119,22 +122,19 @@ func (s *server) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(httpRequest.Context()), arrival.Deadline)
 	defer cancel()
 
-	r := &request{Request: httpRequest, server: s, caller: arrival.Caller}
-	answer, err := s.dispatch(ctx, r, arrival.Refusal)
-	if err == nil {
-		err = answer.reserve(w, r.Method)
-	}
+	r := &request{Request: httpRequest, server: s, caller: arrival.Caller, writer: w}
+	answer, err := s.answer(ctx, r, arrival.Refusal)
 	if err != nil {
-		answer = errorReply(err, arrival.Caller.RequestID)
+		answer = errorReply(err, r.caller.RequestID)
 	}
-	w.Header().Set(RequestIDHeader, arrival.Caller.RequestID)
-	size := answer.write(w, r.Method)
-	s.logRequest(ctx, r, r.caller, Outcome{
-		Operation: r.endpoint.Operation, Status: answer.status, Bytes: size, Took: time.Since(started), Err: err,
+	w.Header().Set(RequestIDHeader, r.caller.RequestID)
+	size, sendErr := answer.write(w, r.Method)
+	s.logRequest(ctx, r, Outcome{
+		Operation: r.endpoint.Operation, Status: answer.status, Bytes: size, Took: time.Since(started), Err: cmp.Or(err, sendErr),
 	})
 }
 
-func (s *server) dispatch(ctx context.Context, r *request, refusal error) (answer reply, err error) {
+func (s *server) answer(ctx context.Context, r *request, refusal error) (_ reply, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
@@ -143,15 +143,28 @@ func (s *server) dispatch(ctx context.Context, r *request, refusal error) (answe
 	if refusal != nil {
 		return reply{}, refusal
 	}
-	if r.endpoint, r.params, err = match(s.routes, r.Method, r.URL.EscapedPath()); err != nil {
+	result, err := s.dispatch(ctx, r)
+	if err != nil {
 		return reply{}, err
 	}
-	if err := r.parseQuery(); err != nil {
+	answer, err := replyOf(result)
+	if err != nil {
 		return reply{}, err
+	}
+	return answer, answer.reserve(r.writer, r.Method)
+}
+
+func (s *server) dispatch(ctx context.Context, r *request) (_ any, err error) {
+	r.endpoint, r.params, err = match(s.routes, r.Method, r.URL.EscapedPath())
+	if err != nil {
+		return nil, err
+	}
+	if err := r.parseQuery(); err != nil {
+		return nil, err
 	}
 	if r.endpoint.Path == TokensPath {
 		if err := r.readBody(maxFormBytes); err != nil {
-			return reply{}, badTokenRequest("invalid_request", "%v", err)
+			return nil, badTokenRequest("invalid_request", "%v", err)
 		}
 		return r.endpoint.handle(ctx, r)
 	}
@@ -159,19 +172,20 @@ func (s *server) dispatch(ctx context.Context, r *request, refusal error) (answe
 		ctx = s.Catalog.DB.Expect(ctx, r.param("prefix"), r.named(name))
 	}
 	if err := s.authenticate(ctx, r); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	r.caller.Operation = r.endpoint.Operation
-	if r.call, err = s.begin(ctx, r); err != nil {
-		return reply{}, err
+	r.call, err = s.begin(ctx, r)
+	if err != nil {
+		return nil, err
 	}
 	if err := r.readBody(MaxRequestBytes); err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	return r.inEachSpelling(func() (reply, error) {
+	return r.inEachSpelling(func() (any, error) {
 		idempotency, err := r.idempotency()
 		if err != nil {
-			return reply{}, err
+			return nil, err
 		}
 		r.call = r.call.Under(idempotency)
 		return r.endpoint.handle(ctx, r)

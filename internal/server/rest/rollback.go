@@ -7,11 +7,11 @@ import (
 	"github.com/serac-catalog/serac/internal/history"
 )
 
-func rollBackTable(ctx context.Context, r *request, body api.Rollback) (reply, error) {
+func rollBackTable(ctx context.Context, r *request, body api.Rollback) (any, error) {
 	if body.To == nil {
-		return reply{}, badRequest(`Invalid request: a rollback needs "to-version"`)
+		return nil, badRequest(`Invalid request: a rollback needs "to-version"`)
 	}
-	return resultReply(history.RollBack(ctx, r.call, r.table(), history.Rollback{
+	return history.RollBack(ctx, r.call, r.table(), history.Rollback{
 		To: *body.To, From: body.From, DropDamagedRefs: body.DropDamagedRefs, DryRun: body.DryRun,
-	}))
+	})
 }

@@ -13,14 +13,6 @@ type route struct {
 	segments []string
 }
 
-func newRoutes(endpoints []Endpoint) []route {
-	routes := make([]route, len(endpoints))
-	for i, e := range endpoints {
-		routes[i] = route{Endpoint: e, segments: strings.Split(e.Path, "/")}
-	}
-	return routes
-}
-
 // match returns the endpoint of a request, and its path parameters, still encoded.
 func match(routes []route, method, escapedPath string) (Endpoint, map[string]string, error) {
 	segments := strings.Split(escapedPath, "/")

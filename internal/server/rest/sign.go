@@ -30,26 +30,26 @@ func (r *request) withSigning(id naming.Ident, config map[string]string) delegat
 	return delegation{Signing: &signingConfig{}, Config: config}
 }
 
-func signRequest(ctx context.Context, r *request, body vending.Request) (reply, error) {
+func signRequest(ctx context.Context, r *request, body vending.Request) (any, error) {
 	scope, err := r.call.TableScope(ctx, r.table())
 	if refusal.ReasonOf(err) == refusal.NoSuchTable {
 		// The protocol has no 404 here.
-		return reply{}, &Error{Status: http.StatusForbidden, Type: "ForbiddenException", Message: err.Error()}
+		return nil, refusal.New(refusal.Forbidden, "%v", err)
 	}
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	if !r.server.Storage.Signs(r.call.DB.Warehouse) || len(vending.InS3(scope)) == 0 {
-		return reply{}, badRequest("No requests are signed for this table: that needs a table in S3, and a storage role or --sign-requests")
+		return nil, badRequest("No requests are signed for this table: that needs a table in S3, and a storage role or --sign-requests")
 	}
 	if body.Region == "" || body.URI == "" || body.Method == "" {
-		return reply{}, badRequest(`Invalid request: signing needs "region", "uri" and "method"`)
+		return nil, badRequest(`Invalid request: signing needs "region", "uri" and "method"`)
 	}
 	signature, err := r.server.Storage.Sign(ctx, r.call, scope, body)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	answer, err := jsonReply(map[string]any{"uri": body.URI, "headers": signature.Headers})
+	answer, err := replyOf(map[string]any{"uri": body.URI, "headers": signature.Headers})
 	// On "private", Java reuses a signature for 30 seconds, whatever the headers and the body.
 	answer.header = http.Header{"Cache-Control": {"no-cache"}}
 	if signature.Reusable {

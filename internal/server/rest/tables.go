@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,29 +13,9 @@ import (
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
 
-func listTables(ctx context.Context, r *request) (reply, error) {
-	return listIdentifiers(ctx, r, r.call.ListTables)
-}
-
-type lister func(context.Context, naming.Namespace, state.PageRequest) (state.Page[naming.Ident], error)
-
-func listIdentifiers(ctx context.Context, r *request, list lister) (reply, error) {
-	return listAs(ctx, r, list, func(id naming.Ident) api.Identifier { return api.Identifier{Namespace: id.Namespace, Name: id.Name} })
-}
-
-func listAs[T any](ctx context.Context, r *request, list lister, spell func(naming.Ident) T) (reply, error) {
-	paging, err := r.page()
-	if err != nil {
-		return reply{}, err
-	}
-	page, err := list(ctx, r.namespace(), paging)
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(struct {
-		Identifiers []T     `json:"identifiers"`
-		Next        *string `json:"next-page-token"`
-	}{convert(page.Entries, spell), pageToken(page.Next)})
+func listTables(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
+	tables, err := r.call.ListTables(ctx, r.namespace(), paging)
+	return listing("identifiers", convert(tables.Entries, identifierOf), tables.Next), err
 }
 
 type createTableRequest struct {
@@ -47,7 +28,7 @@ type createTableRequest struct {
 	Properties api.Properties `json:"properties"`
 }
 
-func createTable(ctx context.Context, r *request, body createTableRequest) (reply, error) {
+func createTable(ctx context.Context, r *request, body createTableRequest) (any, error) {
 	table, err := r.call.CreateTable(ctx, catalog.NewTable{
 		Ident:    r.named(body.Name),
 		Location: body.Location,
@@ -57,54 +38,50 @@ func createTable(ctx context.Context, r *request, body createTableRequest) (repl
 		},
 	})
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	return r.tableReply(table, false, r.delegateNew(ctx, r.named(body.Name), table))
 }
 
-func registerTable(ctx context.Context, r *request, body api.Register) (reply, error) {
+func registerTable(ctx context.Context, r *request, body api.Register) (any, error) {
 	table, err := r.call.RegisterTable(ctx, r.named(body.Name), body.MetadataLocation, body.Overwrite)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	return r.tableReply(table, false, r.delegateNew(ctx, r.named(body.Name), table))
 }
 
-func unregisterTable(ctx context.Context, r *request) (reply, error) {
+func unregisterTable(ctx context.Context, r *request) (any, error) {
 	table, err := r.call.UnregisterTable(ctx, r.table())
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	return committedReply(table)
 }
 
-func tableExists(ctx context.Context, r *request) (reply, error) {
+func tableExists(ctx context.Context, r *request) (any, error) {
 	return noContent, r.call.CheckTable(ctx, r.table())
 }
 
-func dropTable(ctx context.Context, r *request) (reply, error) {
-	purge, err := r.flag("purgeRequested")
-	if err != nil {
-		return reply{}, err
-	}
-	call, err := r.conditionalCall()
-	if err != nil {
-		return reply{}, err
+func dropTable(ctx context.Context, r *request) (any, error) {
+	purge, purgeErr := r.flag("purgeRequested")
+	call, callErr := conditionalCall(r)
+	if err := cmp.Or(purgeErr, callErr); err != nil {
+		return nil, err
 	}
 	return noContent, call.DropTable(ctx, r.table(), purge)
 }
 
-func renameTable(ctx context.Context, r *request, body api.Rename) (reply, error) {
-	call, err := r.conditionalCall()
-	if err != nil {
-		return reply{}, err
-	}
-	return applyRename(ctx, body, call.RenameTable)
-}
-
-func applyRename(ctx context.Context, body api.Rename, rename func(ctx context.Context, from, to naming.Ident) error) (reply, error) {
-	if body.Source == nil || body.Destination == nil {
-		return reply{}, badRequest(`Invalid request: a rename needs "source" and "destination"`)
-	}
-	return noContent, rename(ctx, identOf(body.Source), identOf(body.Destination))
+// renaming returns the handler that renames a table or a view.
+func renaming(rename func(*catalog.Call, context.Context, naming.Ident, naming.Ident) error) handler {
+	return withBody(func(ctx context.Context, r *request, body api.Rename) (any, error) {
+		call, err := conditionalCall(r)
+		if err != nil {
+			return nil, err
+		}
+		if body.Source == nil || body.Destination == nil {
+			return nil, badRequest(`Invalid request: a rename needs "source" and "destination"`)
+		}
+		return noContent, rename(call, ctx, identOf(body.Source), identOf(body.Destination))
+	})
 }

@@ -48,13 +48,13 @@ func badTokenRequest(code, format string, args ...any) error {
 }
 
 // getToken ignores the scope: a token says who is calling, and grants say the rest.
-func getToken(ctx context.Context, r *request) (reply, error) {
+func getToken(ctx context.Context, r *request) (any, error) {
 	if r.server.Identity == nil {
-		return reply{}, badTokenRequest("unsupported_grant_type", "This catalog issues no tokens; connect without a credential")
+		return nil, badTokenRequest("unsupported_grant_type", "This catalog issues no tokens; connect without a credential")
 	}
 	form, err := url.ParseQuery(string(r.body))
 	if err != nil {
-		return reply{}, badTokenRequest("invalid_request", "The body must be a URL-encoded form")
+		return nil, badTokenRequest("invalid_request", "The body must be a URL-encoded form")
 	}
 	name, secret, basic := r.BasicAuth()
 	if !basic {
@@ -68,16 +68,16 @@ func getToken(ctx context.Context, r *request) (reply, error) {
 	case grant == tokenExchange:
 		token, err = r.server.Identity.Exchange(ctx, form.Get("subject_token"))
 	default:
-		return reply{}, badTokenRequest("unsupported_grant_type", "The grant_type must be client_credentials or %s, in a URL-encoded form", tokenExchange)
+		return nil, badTokenRequest("unsupported_grant_type", "The grant_type must be client_credentials or %s, in a URL-encoded form", tokenExchange)
 	}
 	if errors.Is(err, identity.ErrRefused) {
-		return reply{}, &oauthError{http.StatusUnauthorized, "invalid_client", "The caller is " + err.Error()}
+		return nil, &oauthError{http.StatusUnauthorized, "invalid_client", "The caller is " + err.Error()}
 	}
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	r.caller.Principal = token.Principal
-	answer, err := jsonReply(map[string]any{
+	answer, err := replyOf(map[string]any{
 		"access_token": token.Text, "token_type": "bearer", "expires_in": int64(token.Life.Seconds()), "issued_token_type": accessTokenType,
 	})
 	return answer.secret(), err

@@ -7,11 +7,13 @@ import (
 
 	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/catalog"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
 
-func listViews(ctx context.Context, r *request) (reply, error) {
-	return listIdentifiers(ctx, r, r.call.ListViews)
+func listViews(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
+	views, err := r.call.ListViews(ctx, r.namespace(), paging)
+	return listing("identifiers", convert(views.Entries, identifierOf), views.Next), err
 }
 
 type createViewRequest struct {
@@ -22,56 +24,44 @@ type createViewRequest struct {
 	Properties api.Properties `json:"properties"`
 }
 
-func createView(ctx context.Context, r *request, body createViewRequest) (reply, error) {
+func createView(ctx context.Context, r *request, body createViewRequest) (any, error) {
 	definition := metadata.ViewDefinition{Schema: body.Schema, Version: body.Version, Properties: body.Properties.Values()}
 	return viewReply(r.call.CreateView(ctx, r.named(body.Name), body.Location, definition))
 }
 
-func registerView(ctx context.Context, r *request, body api.Register) (reply, error) {
+func registerView(ctx context.Context, r *request, body api.Register) (any, error) {
 	return viewReply(r.call.RegisterView(ctx, r.named(body.Name), body.MetadataLocation))
 }
 
-func loadView(ctx context.Context, r *request) (reply, error) {
+func loadView(ctx context.Context, r *request) (any, error) {
 	return viewReply(r.call.LoadView(ctx, r.view()))
 }
 
-func viewExists(ctx context.Context, r *request) (reply, error) {
+func viewExists(ctx context.Context, r *request) (any, error) {
 	return noContent, r.call.CheckView(ctx, r.view())
 }
 
-func replaceView(ctx context.Context, r *request, body commitRequest) (reply, error) {
+func replaceView(ctx context.Context, r *request, body commitRequest) (any, error) {
 	if body.Updates == nil {
-		return reply{}, badRequest(`Invalid request: a commit needs "updates"`)
+		return nil, badRequest(`Invalid request: a commit needs "updates"`)
 	}
 	if err := r.agreeWith(body.Identifier, r.view); err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	commit, err := metadata.ParseViewCommit(body.Requirements, body.Updates)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	return viewReply(r.call.CommitView(ctx, r.view(), commit))
 }
 
-func dropView(ctx context.Context, r *request) (reply, error) {
-	call, err := r.conditionalCall()
-	if err != nil {
-		return reply{}, err
-	}
+func dropView(ctx context.Context, r *request, call *catalog.Call) (any, error) {
 	return noContent, call.DropView(ctx, r.view())
 }
 
-func renameView(ctx context.Context, r *request, body api.Rename) (reply, error) {
-	call, err := r.conditionalCall()
+func viewReply(view catalog.View, err error) (any, error) {
 	if err != nil {
-		return reply{}, err
-	}
-	return applyRename(ctx, body, call.RenameView)
-}
-
-func viewReply(view catalog.View, err error) (reply, error) {
-	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	return metadataReply(struct {
 		MetadataLocation string            `json:"metadata-location"`

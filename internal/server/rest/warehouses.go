@@ -10,48 +10,45 @@ import (
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
-func listWarehouses(ctx context.Context, r *request) (reply, error) {
+func listWarehouses(ctx context.Context, r *request) (any, error) {
 	all, err := r.call.Admin().ListWarehouses(ctx)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	marks, err := r.call.Admin().PolicyMarks(ctx)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	r.idle = true // an open console polls this route
-	return jsonReply(struct {
+	return struct {
 		Rights     string          `json:"rights-digest"`
 		Version    int64           `json:"policy-version,omitzero"`
 		Warehouses []api.Warehouse `json:"warehouses"`
 	}{marks.Rights, marks.Version, convert(all, func(w state.Warehouse) api.Warehouse {
 		return api.Warehouse{Name: w.Name, Location: w.Location.String(), Roots: convert(w.Roots[1:], objects.Location.String), StorageRole: w.StorageRole}
-	})})
+	})}, nil
 }
 
-func createWarehouse(ctx context.Context, r *request, w api.Warehouse) (reply, error) {
+func createWarehouse(ctx context.Context, r *request, w api.Warehouse) (any, error) {
 	return noContent, r.call.Admin().CreateWarehouse(ctx, w.Name, item.WarehouseSettings{Location: w.Location, Roots: w.Roots, StorageRole: w.StorageRole})
 }
 
-func updateWarehouse(ctx context.Context, r *request, w api.UpdateWarehouse) (reply, error) {
+func updateWarehouse(ctx context.Context, r *request, w api.UpdateWarehouse) (any, error) {
 	if w.Name != "" && w.Name != r.param("warehouse") {
-		return reply{}, badRequest("Invalid name %.100q: a warehouse cannot be renamed", w.Name)
+		return nil, badRequest("Invalid name %.100q: a warehouse cannot be renamed", w.Name)
 	}
 	return noContent, r.call.Admin().UpdateWarehouse(ctx, r.param("warehouse"), admin.WarehouseUpdate{Location: w.Location, Roots: w.Roots, StorageRole: w.StorageRole})
 }
 
-func deleteWarehouse(ctx context.Context, r *request) (reply, error) {
+func deleteWarehouse(ctx context.Context, r *request) (any, error) {
 	return noContent, r.call.Admin().DeleteWarehouse(ctx, r.param("warehouse"))
 }
 
-func loadWarehouseProperties(ctx context.Context, r *request) (reply, error) {
+func loadWarehouseProperties(ctx context.Context, r *request) (any, error) {
 	stored, err := r.call.Admin().LoadWarehouseProperties(ctx)
-	if err != nil {
-		return reply{}, err
-	}
-	return jsonReply(api.WarehouseProperties{Properties: stored})
+	return api.WarehouseProperties{Properties: stored}, err
 }
 
-func updateWarehouseProperties(ctx context.Context, r *request, body api.UpdateProperties) (reply, error) {
+func updateWarehouseProperties(ctx context.Context, r *request, body api.UpdateProperties) (any, error) {
 	return noContent, r.call.Admin().UpdateWarehouseProperties(ctx, body.Updates.Values(), body.Removals)
 }
