@@ -4,23 +4,20 @@
 package main
 
 import (
-	"context"
 	"log/slog"
-	"os"
 	"time"
 
-	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/serac-catalog/serac/internal/server/wiring/env"
 )
 
-func main() {
-	log := slog.New(slog.NewJSONHandler(os.Stdout, nil))
-	slog.SetDefault(log)
-	door, err := env.API(context.Background(), log, time.Now)
+func main() { env.Start(build) }
+
+func build(cloud aws.Config, log *slog.Logger) (any, error) {
+	door, err := env.API(cloud, log, time.Now)
 	if err != nil {
-		log.Error("cannot start", "error", err)
-		os.Exit(1)
+		return nil, err
 	}
-	lambda.Start(door.Entry())
+	return door.Entry(), nil
 }

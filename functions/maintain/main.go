@@ -2,42 +2,28 @@
 package main
 
 import (
-	"context"
 	"log/slog"
 	"os"
 	"time"
 
-	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/serac-catalog/serac/internal/aws/account"
-	"github.com/serac-catalog/serac/internal/aws/awsconfig"
 	"github.com/serac-catalog/serac/internal/catalog/workers"
-	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/jobs"
 	"github.com/serac-catalog/serac/internal/server/wiring/env"
 )
 
-func main() {
-	// Stack is the dimension of the function's metric.
-	log := slog.New(slog.NewJSONHandler(os.Stdout, nil)).With("Stack", os.Getenv("SERAC_STACK"))
-	scheduler, err := newScheduler(context.Background(), log)
-	if err != nil {
-		log.Error("cannot start", "error", err)
-		os.Exit(1)
-	}
-	lambda.Start(scheduler.Handle)
-}
+func main() { env.Start(build) }
 
-func newScheduler(ctx context.Context, log *slog.Logger) (*maintenance.Scheduler, error) {
-	c, err := env.Catalog(ctx, log, time.Now)
-	if err != nil {
-		return nil, err
-	}
-	aws, err := awsconfig.Load(ctx)
+func build(cloud aws.Config, log *slog.Logger) (any, error) {
+	// Stack is the dimension of the function's metric.
+	log = log.With("Stack", os.Getenv("SERAC_STACK"))
+	c, err := env.Catalog(cloud, log)
 	if err != nil {
 		return nil, err
 	}
 	scheduler := jobs.Scheduler(c, log)
-	scheduler.Workers = workers.Maintenance(c.DB.Config.Store, account.Workers(aws, log), time.Now)
-	return scheduler, nil
+	scheduler.Workers = workers.Maintenance(c.DB.Config.Store, account.Workers(cloud, log), time.Now)
+	return scheduler.Handle, nil
 }

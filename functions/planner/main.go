@@ -9,13 +9,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/aws/aws-lambda-go/lambda"
-	awslambda "github.com/aws/aws-sdk-go-v2/service/lambda"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 	"github.com/go-json-experiment/json/v1"
 
 	"github.com/serac-catalog/serac/internal/aws/account"
-	"github.com/serac-catalog/serac/internal/aws/awsconfig"
 	"github.com/serac-catalog/serac/internal/catalog/workers"
 	"github.com/serac-catalog/serac/internal/planner"
 	"github.com/serac-catalog/serac/internal/planner/plans"
@@ -24,22 +23,15 @@ import (
 )
 
 func main() {
-	log := slog.New(slog.NewJSONHandler(os.Stdout, nil))
-	slog.SetDefault(log)
-	start := route
+	build := route
 	if os.Getenv("SERAC_OPERATION") == "" {
-		start = worker
+		build = worker
 	}
-	handler, err := start(context.Background(), log)
-	if err != nil {
-		log.Error("cannot start", "error", err)
-		os.Exit(1)
-	}
-	lambda.Start(handler)
+	env.Start(build)
 }
 
-func worker(ctx context.Context, log *slog.Logger) (any, error) {
-	c, err := env.Catalog(ctx, log, time.Now)
+func worker(cloud aws.Config, log *slog.Logger) (any, error) {
+	c, err := env.Catalog(cloud, log)
 	if err != nil {
 		return nil, err
 	}
@@ -47,16 +39,12 @@ func worker(ctx context.Context, log *slog.Logger) (any, error) {
 	return planner.New(planner.Config{Catalog: c, Log: log, Workers: workers.Planning(c.DB.Config.Store, nil, time.Now)}).Work, nil
 }
 
-func route(ctx context.Context, log *slog.Logger) (any, error) {
-	aws, err := awsconfig.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	door, err := env.API(ctx, log, time.Now, func(routes *rest.Config) {
+func route(cloud aws.Config, log *slog.Logger) (any, error) {
+	door, err := env.API(cloud, log, time.Now, func(routes *rest.Config) {
 		config := planner.Config{Catalog: routes.Catalog, Log: log}
 		if name := os.Getenv("SERAC_PLAN_WORKER"); name != "" {
-			config.HandOver = invoker(awslambda.NewFromConfig(aws), name)
-			config.Workers = workers.Planning(routes.Catalog.DB.Config.Store, account.Workers(aws, log), time.Now)
+			config.HandOver = invoker(lambda.NewFromConfig(cloud), name)
+			config.Workers = workers.Planning(routes.Catalog.DB.Config.Store, account.Workers(cloud, log), time.Now)
 		}
 		routes.Planner = planner.New(config)
 	})
@@ -67,13 +55,13 @@ func route(ctx context.Context, log *slog.Logger) (any, error) {
 }
 
 // invoker leaves a plan in Lambda's own queue, since this instance is frozen once it has replied.
-func invoker(client *awslambda.Client, function string) func(context.Context, plans.Ref) error {
+func invoker(client *lambda.Client, function string) func(context.Context, plans.Ref) error {
 	return func(ctx context.Context, ref plans.Ref) error {
 		payload, err := json.Marshal(ref)
 		if err != nil {
 			return err
 		}
-		_, err = client.Invoke(ctx, &awslambda.InvokeInput{FunctionName: &function, InvocationType: types.InvocationTypeEvent, Payload: payload})
+		_, err = client.Invoke(ctx, &lambda.InvokeInput{FunctionName: &function, InvocationType: types.InvocationTypeEvent, Payload: payload})
 		return err
 	}
 }

@@ -21,6 +21,7 @@ import (
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 	"github.com/go-json-experiment/json"
 
+	"github.com/serac-catalog/serac/internal/aws/awsconfig"
 	"github.com/serac-catalog/serac/internal/server/wiring/env"
 	"github.com/serac-catalog/serac/test/lambda"
 	"github.com/serac-catalog/serac/test/ministack"
@@ -102,7 +103,9 @@ func (d *deployment) instance(t *testing.T, operation string) function {
 		t.Setenv(name, value)
 	}
 	now := func() time.Time { return time.Now().Add(time.Duration(d.elapsed.Load())) }
-	door, err := env.API(t.Context(), slog.New(slog.NewJSONHandler(io.Discard, nil)), now)
+	cloud, err := awsconfig.Load(t.Context())
+	must(t, err)
+	door, err := env.API(cloud, slog.New(slog.NewJSONHandler(io.Discard, nil)), now)
 	must(t, err)
 	handler := awslambda.NewHandler(door.Entry())
 	return func(event []byte) ([]byte, error) { return handler.Invoke(t.Context(), event) }

@@ -5,18 +5,22 @@
 package env
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
+	runtime "github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/aws/awsconfig"
 	"github.com/serac-catalog/serac/internal/catalog"
+	"github.com/serac-catalog/serac/internal/catalog/access"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/server/lambda"
 	"github.com/serac-catalog/serac/internal/server/rest"
@@ -24,38 +28,40 @@ import (
 	"github.com/serac-catalog/serac/internal/server/wiring"
 )
 
-// API returns an API function, with now as its catalog's clock. more can add to the settings
-// of its routes. It calls no AWS service, which would add to every cold start.
-func API(ctx context.Context, log *slog.Logger, now func() time.Time, more ...func(*rest.Config)) (*lambda.Gateway, error) {
-	if err := Require("SERAC_OPERATION"); err != nil {
-		return nil, err
-	}
-	cloud, err := awsconfig.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	config, err := configure(cloud, log, now)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := lambda.SettingsFrom(os.Getenv)
-	if err != nil {
-		return nil, err
-	}
-	metrics, err := lambda.Metrics(os.Getenv("SERAC_STACK"), os.Getenv("SERAC_METRICS"))
-	if err != nil {
-		return nil, err
-	}
-	config.Administrators, err = administrators(settings)
-	if err != nil {
-		return nil, err
-	}
-	if settings.BearerTokens {
-		config.Tokens, err = tokenSettings()
+// Start is a function's main. It hands Lambda the handler that build returns, or logs why
+// there is none and exits.
+func Start(build func(aws.Config, *slog.Logger) (any, error)) {
+	log := slog.New(slog.NewJSONHandler(os.Stdout, nil))
+	slog.SetDefault(log)
+	check := func(err error) {
 		if err != nil {
-			return nil, err
+			log.Error("cannot start", "error", err)
+			os.Exit(1)
 		}
 	}
+	cloud, err := awsconfig.Load(context.Background())
+	check(err)
+	handler, err := build(cloud, log)
+	check(err)
+	runtime.Start(handler)
+}
+
+// API returns an API function, with now as its catalog's clock. more can add to the settings
+// of its routes. It calls no AWS service, which would add to every cold start.
+func API(cloud aws.Config, log *slog.Logger, now func() time.Time, more ...func(*rest.Config)) (*lambda.Gateway, error) {
+	config, configErr := configure(cloud, log, now)
+	settings, settingsErr := lambda.SettingsFrom(os.Getenv)
+	metrics, metricsErr := lambda.Metrics(os.Getenv("SERAC_STACK"), os.Getenv("SERAC_METRICS"))
+	administrators, administratorsErr := list("SERAC_ADMINISTRATORS", access.ParseSubject)
+	tokens, tokensErr := tokenSettings(settings)
+	if err := cmp.Or(Require("SERAC_OPERATION"), configErr, settingsErr, metricsErr, administratorsErr, tokensErr); err != nil {
+		return nil, err
+	}
+	// That is allowed only behind a stand-in, which knows no other caller.
+	if settings.AllowAnonymous {
+		administrators = slices.Insert(administrators, 0, lambda.Anonymous)
+	}
+	config.Administrators, config.Tokens = administrators, tokens
 	routes, err := config.Assemble()
 	if err != nil {
 		return nil, fmt.Errorf("SERAC_TOKEN_LIFETIME, SERAC_OIDC_ISSUER or SERAC_OIDC_AUDIENCE: %w", err)
@@ -77,12 +83,8 @@ func API(ctx context.Context, log *slog.Logger, now func() time.Time, more ...fu
 }
 
 // Catalog returns the same catalog for a function that serves no requests.
-func Catalog(ctx context.Context, log *slog.Logger, now func() time.Time, administrators ...string) (*catalog.Catalog, error) {
-	cloud, err := awsconfig.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	config, err := configure(cloud, log, now)
+func Catalog(cloud aws.Config, log *slog.Logger, administrators ...string) (*catalog.Catalog, error) {
+	config, err := configure(cloud, log, time.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -92,27 +94,12 @@ func Catalog(ctx context.Context, log *slog.Logger, now func() time.Time, admini
 }
 
 func configure(cloud aws.Config, log *slog.Logger, now func() time.Time) (config wiring.Settings, _ error) {
-	if err := Require("SERAC_DYNAMODB_TABLE"); err != nil {
-		return config, err
-	}
-	warehouse, err := Warehouse()
-	if err != nil {
-		return config, err
-	}
-	roots, err := allowedRoots(os.Getenv("SERAC_ALLOW_ROOT"))
-	if err != nil {
-		return config, fmt.Errorf("SERAC_ALLOW_ROOT: %w", err)
-	}
-	restorable, err := retentionIn("SERAC_DROP_RETENTION_DAYS")
-	if err != nil {
-		return config, err
-	}
-	retention, err := retentionIn("SERAC_JOURNAL_RETENTION_DAYS")
-	if err != nil {
-		return config, err
-	}
-	life, err := duration("SERAC_CREDENTIAL_LIFETIME")
-	if err != nil {
+	warehouse, warehouseErr := Parse("SERAC_WAREHOUSE", s3Location)
+	roots, rootsErr := list("SERAC_ALLOW_ROOT", s3Location)
+	restorable, restorableErr := retentionIn("SERAC_DROP_RETENTION_DAYS")
+	retention, retentionErr := retentionIn("SERAC_JOURNAL_RETENTION_DAYS")
+	life, lifeErr := duration("SERAC_CREDENTIAL_LIFETIME")
+	if err := cmp.Or(Require("SERAC_DYNAMODB_TABLE"), warehouseErr, rootsErr, restorableErr, retentionErr, lifeErr); err != nil {
 		return config, err
 	}
 	config.Config = state.Config{Warehouse: warehouse, Roots: roots, JournalRetention: retention, DropRetention: restorable, Log: log, Now: now}

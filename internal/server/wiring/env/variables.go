@@ -1,6 +1,7 @@
 package env
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strconv"
@@ -21,16 +22,13 @@ func Require(names ...string) error {
 	return nil
 }
 
-// Warehouse returns the default warehouse's location.
-func Warehouse() (objects.Location, error) {
-	if err := Require("SERAC_WAREHOUSE"); err != nil {
-		return objects.Location{}, err
-	}
-	location, err := s3Location(os.Getenv("SERAC_WAREHOUSE"))
+// Parse reads a variable that must be set.
+func Parse[T any](name string, parse func(string) (T, error)) (T, error) {
+	value, err := parse(os.Getenv(name))
 	if err != nil {
-		return location, fmt.Errorf("SERAC_WAREHOUSE: %w", err)
+		err = fmt.Errorf("%s: %w", name, err)
 	}
-	return location, nil
+	return value, cmp.Or(Require(name), err)
 }
 
 func s3Location(text string) (objects.Location, error) {
@@ -41,18 +39,19 @@ func s3Location(text string) (objects.Location, error) {
 	return location, err
 }
 
-func allowedRoots(list string) (roots []objects.Location, err error) {
-	if list == "" {
+// list reads a variable whose values are separated by commas.
+func list[T any](name string, parse func(string) (T, error)) (values []T, _ error) {
+	if os.Getenv(name) == "" {
 		return nil, nil
 	}
-	for text := range strings.SplitSeq(list, ",") {
-		root, err := s3Location(strings.TrimSpace(text))
+	for text := range strings.SplitSeq(os.Getenv(name), ",") {
+		value, err := parse(strings.TrimSpace(text))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		roots = append(roots, root)
+		values = append(values, value)
 	}
-	return roots, nil
+	return values, nil
 }
 
 // retentionIn returns 0, which is the default, for an empty variable.
