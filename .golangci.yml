@@ -6,8 +6,16 @@ run:
 
 linters:
   default: standard
-  enable: [bodyclose, errorlint, misspell, revive, unconvert]
+  enable: [bodyclose, depguard, errorlint, misspell, revive, unconvert]
   settings:
+    depguard:
+      rules:
+        one-json-library:
+          # Tests read Serac's JSON with another library than the one that wrote it.
+          files: ["!$test", "!**/test/**"]
+          deny:
+            - { pkg: encoding/json, desc: "use github.com/go-json-experiment/json, or its v1 package" }
+            - { pkg: github.com/goccy/go-json, desc: "use github.com/go-json-experiment/json, or its v1 package" }
     revive:
       rules:
         - name: context-as-argument
