@@ -19,9 +19,6 @@ var logsKey = statement{
 	If: "HasKey", Actions: []string{"kms:Encrypt", "kms:Decrypt", "kms:GenerateDataKey", "kms:DescribeKey"}, Resource: "!Ref KmsKeyArn", Condition: viaLogs,
 }
 
-// LogsKey returns that statement, for the roles that are spelled out in a section.
-func (stack) LogsKey() statement { return logsKey }
-
 // MaintainStatements returns what maintenance may do: commit, follow the journal for loans, and delete files.
 func (stack) MaintainStatements() []statement {
 	items := opensWarehouses | rest.QueryFeed | rest.CheckItems | rest.PutItems | rest.UpdateItems | rest.DeleteItems

@@ -61,23 +61,13 @@ type route struct {
 
 // stack is what the sections are filled in with.
 type stack struct {
-	Functions []function
-	Paths     map[string][]route
-	Refusals  []refusal
-	Alarms    []alarm
+	Functions            []function
+	Paths                map[string][]route
+	Refusals             []refusal
+	Alarms, MirrorAlarms []alarm
+	// LogsKey is for the roles that are spelled out in a section.
+	LogsKey statement
 }
-
-// MirrorAlarms returns the alarms of the Glue mirror.
-func (stack) MirrorAlarms() []alarm { return mirrorAlarms }
-
-// MaintenancePrincipal is who maintenance's own events are from.
-func (stack) MaintenancePrincipal() string { return auth.MaintenancePrincipal }
-
-// JournalPrefix starts the partitions of the items that the relay publishes.
-func (stack) JournalPrefix() string { return item.JournalPrefix }
-
-// RequestKeys returns the partition of a requested maintenance run, and how its sort key starts.
-func (stack) RequestKeys() []string { return []string{item.RequestedPartition, item.AtOnce} }
 
 // api is one of the two REST APIs over the functions.
 type api struct {
@@ -96,6 +86,11 @@ var sectionFuncs = template.FuncMap{
 	"arn":             func(id ...string) string { return "${" + strings.Join(id, "") + ".Arn}" },
 	"warehouseBucket": func() string { return warehouseBucket },
 	"warehouseFiles":  func() string { return warehouseFiles },
+	// These spell the filters of the stream and of the bus.
+	"journalPrefix":        func() string { return item.JournalPrefix },
+	"requestedPartition":   func() string { return item.RequestedPartition },
+	"atOnce":               func() string { return item.AtOnce },
+	"maintenancePrincipal": func() string { return auth.MaintenancePrincipal },
 }
 
 // Template returns the text of template.yaml.
@@ -104,7 +99,7 @@ func Template(functions []rest.Function) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("parse the template's sections: %w", err)
 	}
-	s := stack{Paths: map[string][]route{}, Refusals: refusals, Alarms: alarms}
+	s := stack{Paths: map[string][]route{}, Refusals: refusals, Alarms: alarms, MirrorAlarms: mirrorAlarms, LogsKey: logsKey}
 	for _, f := range functions {
 		s.Functions = append(s.Functions, function{f})
 		for _, e := range f.Endpoints {

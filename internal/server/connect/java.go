@@ -32,7 +32,6 @@ func restCatalog(t Target, credential, token string) (p properties) {
 			p.set("client.credentials-provider.rest.sigv4-enabled", "true")
 			p.set("client.credentials-provider.rest.signing-region", t.Region)
 		}
-	case None:
 	}
 	return p
 }

@@ -19,7 +19,6 @@ func pyIceberg(t Target) (string, []string) {
 	case SigV4:
 		extras, arguments = extras+",rest-sigv4", arguments+", **signing"
 		login = fmt.Sprintf(`signing = {"rest.sigv4-enabled": "true", "rest.signing-name": "execute-api", "rest.signing-region": %q}`+"\n", t.Region)
-	case None:
 	}
 	text := fmt.Sprintf(`%sfrom pyiceberg.catalog import load_catalog
 

@@ -27,7 +27,6 @@ func trino(t Target) (string, []string) {
 			p.set("s3.cross-region-access", "true")
 		}
 		t.Storage.Region = t.Region
-	case None:
 	}
 	if t.Storage.Local {
 		p.set("fs.native-local.enabled", "true")

@@ -18,7 +18,7 @@ func TestTheCallerComesFromTheGatewaysIdentityAlone(t *testing.T) {
 		event.RequestContext.Identity.UserArn = c.userARN
 		event.Headers = map[string]string{
 			"X-GoLambdaProxy-ApiGw-Context": `{"identity":{"userArn":"arn:aws:iam::123456789012:root"}}`,
-			requestIDHeader:                 "from-the-client",
+			rest.RequestIDHeader:            "from-the-client",
 		}
 		g := Gateway{settings: Settings{AllowAnonymous: c.allowAnonymous}}
 		caller := g.arrival(context.Background(), event, time.Now()).Caller

@@ -23,11 +23,8 @@ import (
 	"github.com/serac-catalog/serac/internal/server/rest"
 )
 
-const (
-	requestIDHeader = "X-Request-Id"
-	// retrySeconds lets the five retries of Iceberg's Java client span a stage's deployment.
-	retrySeconds = "30"
-)
+// retrySeconds lets the five retries of Iceberg's Java client span a stage's deployment.
+const retrySeconds = "30"
 
 // Gateway serves an http.Handler to API Gateway.
 type Gateway struct {
@@ -72,7 +69,7 @@ func (g *Gateway) Handle(ctx context.Context, event events.APIGatewayProxyReques
 
 // admit refuses with 503, because the only clients that meet it are those of a stack whose
 // functions have been updated and whose stage has not yet. They should try again.
-func (g *Gateway) admit(ctx context.Context, presented string, deadline time.Time) *errorReply {
+func (g *Gateway) admit(ctx context.Context, presented string, deadline time.Time) *rest.Error {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	err := g.secret.check(ctx, presented, time.Now())
@@ -86,40 +83,34 @@ func (g *Gateway) admit(ctx context.Context, presented string, deadline time.Tim
 	return unavailable("The function cannot read its gateway's secret, and its log has the cause. Nothing was done")
 }
 
-func (g *Gateway) refuse(ctx context.Context, event events.APIGatewayProxyRequest, caller auth.Caller, refused *errorReply) events.APIGatewayProxyResponse {
+func (g *Gateway) refuse(ctx context.Context, event events.APIGatewayProxyRequest, caller auth.Caller, refused *rest.Error) events.APIGatewayProxyResponse {
 	g.log.WarnContext(ctx, "refused at the gateway",
 		"request_id", caller.RequestID, "principal", caller.Principal,
-		"method", event.HTTPMethod, "resource", event.Resource, "status", refused.status, "error", refused.message)
+		"method", event.HTTPMethod, "resource", event.Resource, "status", refused.Status, "error", refused.Message)
 	w := core.NewProxyResponseWriter()
-	w.Header().Set(requestIDHeader, caller.RequestID)
-	if refused.status == http.StatusServiceUnavailable {
+	w.Header().Set(rest.RequestIDHeader, caller.RequestID)
+	if refused.Status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", retrySeconds)
 	}
-	rest.WriteError(w, refused.status, refused.errorType, refused.message)
+	rest.WriteError(w, refused.Status, refused.Type, refused.Message)
 	return collect(w, event.HTTPMethod)
 }
 
-// errorReply is an error reply of the gateway's own.
-type errorReply struct {
-	status             int
-	errorType, message string
+func badRequest(message string) *rest.Error {
+	return &rest.Error{Status: http.StatusBadRequest, Type: "BadRequestException", Message: message}
 }
 
-func badRequest(message string) *errorReply {
-	return &errorReply{http.StatusBadRequest, "BadRequestException", message}
-}
-
-func unavailable(message string) *errorReply {
-	return &errorReply{http.StatusServiceUnavailable, "ServiceUnavailableException", message}
+func unavailable(message string) *rest.Error {
+	return &rest.Error{Status: http.StatusServiceUnavailable, Type: "ServiceUnavailableException", Message: message}
 }
 
 // unknownOutcome is for a request that may have changed something. 500 is the one
 // status after which no client resends a commit or deletes its files.
-func unknownOutcome(message string) *errorReply {
-	return &errorReply{http.StatusInternalServerError, "CommitStateUnknownException", message}
+func unknownOutcome(message string) *rest.Error {
+	return &rest.Error{Status: http.StatusInternalServerError, Type: "CommitStateUnknownException", Message: message}
 }
 
-func (g *Gateway) serve(ctx context.Context, event events.APIGatewayProxyRequest) (reply events.APIGatewayProxyResponse, refused *errorReply) {
+func (g *Gateway) serve(ctx context.Context, event events.APIGatewayProxyRequest) (reply events.APIGatewayProxyResponse, refused *rest.Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			g.log.ErrorContext(ctx, "handler panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))

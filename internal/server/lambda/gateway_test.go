@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/serac-catalog/serac/internal/server/rest"
 	"github.com/serac-catalog/serac/test/openapi"
 )
 
@@ -60,7 +61,7 @@ func wantError(t *testing.T, reply events.APIGatewayProxyResponse, method string
 	if reply.StatusCode != status || !strings.Contains(reply.Body, cause) {
 		t.Errorf("got %d %.300s, want %d naming %q", reply.StatusCode, reply.Body, status, cause)
 	}
-	if id := header.Get(requestIDHeader); id != "from-the-gateway" {
+	if id := header.Get(rest.RequestIDHeader); id != "from-the-gateway" {
 		t.Errorf("the request id is %q", id)
 	}
 }

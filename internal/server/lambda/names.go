@@ -2,6 +2,7 @@ package lambda
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 )
 
@@ -13,21 +14,11 @@ const maxPathNameBytes = 1200
 
 // addressable counts as the client that escapes most does, which is all but letters, digits and "-._".
 func addressable(levels []string) error {
-	const escaped = len("%1F")
-	size := escaped * (len(levels) - 1)
-	for _, c := range []byte(strings.Join(levels, "")) {
-		if isAlphanumeric(c) || c == '-' || c == '.' || c == '_' {
-			size++
-		} else {
-			size += escaped
-		}
-	}
+	path := strings.Join(levels, "\x1f")
+	// QueryEscape spends one byte on a space or a tilde, where that client spends three.
+	size := len(url.QueryEscape(path)) + 2*(strings.Count(path, " ")+strings.Count(path, "~"))
 	if size > maxPathNameBytes {
 		return fmt.Errorf("with its namespace it takes %d bytes of a URL, and API Gateway leaves room for %d", size, maxPathNameBytes)
 	}
 	return nil
-}
-
-func isAlphanumeric(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }

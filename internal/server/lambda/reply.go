@@ -9,6 +9,8 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/awslabs/aws-lambda-go-api-proxy/core"
 	"github.com/go-json-experiment/json/v1"
+
+	"github.com/serac-catalog/serac/internal/server/rest"
 )
 
 const (
@@ -61,7 +63,7 @@ func (g *Gateway) deliverable(event events.APIGatewayProxyRequest, document []by
 	return nil
 }
 
-func checkReplySize(reply events.APIGatewayProxyResponse, method string) *errorReply {
+func checkReplySize(reply events.APIGatewayProxyResponse, method string) *rest.Error {
 	size := replySize(reply)
 	if size <= maxReplyBytes {
 		return nil
@@ -69,7 +71,7 @@ func checkReplySize(reply events.APIGatewayProxyResponse, method string) *errorR
 	cause := fmt.Sprintf("takes %d bytes, and Lambda can deliver %d", size, maxReplyBytes)
 	switch {
 	case reply.StatusCode >= http.StatusBadRequest:
-		return &errorReply{reply.StatusCode, "RESTException", "The request failed, with an error that " + cause}
+		return &rest.Error{Status: reply.StatusCode, Type: "RESTException", Message: "The request failed, with an error that " + cause}
 	case method == http.MethodGet:
 		return badRequest("The reply " + cause + ": page a listing with pageToken and pageSize, load a table with snapshots=refs, or " + shrinkAdvice)
 	default:

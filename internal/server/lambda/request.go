@@ -50,7 +50,7 @@ func escapePath(path string, decoded bool) string {
 	var escaped strings.Builder
 	for _, c := range []byte(path) {
 		switch {
-		case isAlphanumeric(c), strings.IndexByte("/+-._~", c) >= 0, c == '%' && !decoded:
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', '0' <= c && c <= '9', strings.IndexByte("/+-._~", c) >= 0, c == '%' && !decoded:
 			escaped.WriteByte(c)
 		default:
 			fmt.Fprintf(&escaped, "%%%02X", c)

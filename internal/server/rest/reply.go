@@ -39,16 +39,13 @@ func replyOf(result any) (reply, error) {
 	return reply{status: http.StatusOK, body: [][]byte{body}}, err
 }
 
-// metadataReply returns the members of envelope, and document as "metadata".
+// metadataReply returns the members of envelope, which must have some, and document as "metadata".
 func metadataReply(envelope any, document []byte) (reply, error) {
 	head, err := marshal(envelope)
 	if err != nil {
 		return reply{}, err
 	}
-	head = head[:len(head)-1]
-	if len(head) > 1 {
-		head = append(head, ',')
-	}
+	head[len(head)-1] = ','
 	return reply{status: http.StatusOK, body: [][]byte{append(head, `"metadata":`...), document, []byte("}")}}, nil
 }
 

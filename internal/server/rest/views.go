@@ -63,8 +63,5 @@ func viewReply(view catalog.View, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return metadataReply(struct {
-		MetadataLocation string            `json:"metadata-location"`
-		Config           map[string]string `json:"config"`
-	}{MetadataLocation: view.MetadataLocation}, view.Metadata.JSON())
+	return metadataReply(map[string]any{"metadata-location": view.MetadataLocation, "config": struct{}{}}, view.Metadata.JSON())
 }
