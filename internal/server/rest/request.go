@@ -3,6 +3,9 @@ package rest
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -10,9 +13,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/catalog/auth"
 	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/catalog/txn"
 	"github.com/serac-catalog/serac/internal/text/duration"
 )
 
@@ -127,4 +133,39 @@ func (r *request) time(name string) (time.Time, error) {
 		return t, badRequest("Invalid %s %.40q: it must be now, a time such as 2026-01-31T12:00:00Z, or how long ago, such as 90m or 7d", name, text)
 	}
 	return t, nil
+}
+
+// maxIdempotencyKeyBytes is far above the 36 of the UUID that the protocol asks for.
+const maxIdempotencyKeyBytes = 255
+
+// idempotency reads the Idempotency-Key, and binds it to the request.
+func (r *request) idempotency() (txn.Idempotency, error) {
+	key := r.Header.Get("Idempotency-Key")
+	if key == "" || r.Method == http.MethodGet || r.Method == http.MethodHead {
+		return txn.Idempotency{}, nil
+	}
+	if len(key) > maxIdempotencyKeyBytes {
+		return txn.Idempotency{}, badRequest("Invalid Idempotency-Key: it is longer than %d bytes; send a UUID", maxIdempotencyKeyBytes)
+	}
+	digest := sha256.New()
+	_, _ = fmt.Fprintf(digest, "%s %q %q\n", r.Method, r.URL.EscapedPath(), r.query.Encode()) // a hash takes every write
+	_, _ = digest.Write(r.body)
+	// Each reading of a plus has its own outcome, or the first one's "not found" would stand for both.
+	return txn.Idempotency{Key: fmt.Sprint(r.plusIsPlus, " ", key), Request: hex.EncodeToString(digest.Sum(nil))}, nil
+}
+
+// entityIDParameter is Serac's addition to drops and renames. The protocol goes by name alone,
+// so without it a request can meet a successor of what its sender looked at.
+const entityIDParameter = "entity-id"
+
+// conditionalCall returns the request's call, bound to the entity id in its query, if it has one.
+func conditionalCall(r *request) (*catalog.Call, error) {
+	if !r.query.Has(entityIDParameter) {
+		return r.call, nil
+	}
+	id, err := uuid.Parse(r.query.Get(entityIDParameter))
+	if err != nil {
+		return nil, badRequest("Invalid %s %.60q: it must be a UUID, as `serac describe` shows it", entityIDParameter, r.query.Get(entityIDParameter))
+	}
+	return r.call.OnlyEntity(id.String()), nil
 }

@@ -16,12 +16,14 @@ import (
 	runtime "github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/aws/awsconfig"
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/catalog/access"
 	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/server/identity"
 	"github.com/serac-catalog/serac/internal/server/lambda"
 	"github.com/serac-catalog/serac/internal/server/rest"
 	"github.com/serac-catalog/serac/internal/server/vending"
@@ -110,4 +112,28 @@ func configure(cloud aws.Config, log *slog.Logger, now func() time.Time) (config
 		return config, fmt.Errorf("SERAC_STORAGE_ROLE, SERAC_CREDENTIAL_LIFETIME or SERAC_CLIENT_S3_ENDPOINT: %w", err)
 	}
 	return config, nil
+}
+
+func tokenSettings(settings lambda.Settings) (*identity.Config, error) {
+	if !settings.BearerTokens {
+		return nil, nil
+	}
+	life, err := duration("SERAC_TOKEN_LIFETIME")
+	return &identity.Config{TokenLife: life, OIDC: identity.OIDC{
+		Issuer: os.Getenv("SERAC_OIDC_ISSUER"), Audience: os.Getenv("SERAC_OIDC_AUDIENCE"), GroupsClaim: os.Getenv("SERAC_OIDC_GROUPS_CLAIM"),
+	}}, err
+}
+
+// gatewaySecret returns nil behind a stand-in, whose settings name no secret.
+func gatewaySecret(cloud aws.Config, settings lambda.Settings) *lambda.Secret {
+	if settings.SecretID == "" {
+		return nil
+	}
+	return lambda.NewSecret(func(ctx context.Context) (string, error) {
+		out, err := secretsmanager.NewFromConfig(cloud).GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &settings.SecretID})
+		if err != nil {
+			return "", err
+		}
+		return aws.ToString(out.SecretString), nil
+	})
 }

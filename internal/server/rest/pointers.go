@@ -10,6 +10,12 @@ import (
 	"github.com/serac-catalog/serac/internal/migrate/transfer"
 )
 
+// listNames is always in pages, since a warehouse has no bound.
+func listNames(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
+	names, err := lookup.Walk(ctx, r.call.Auth, paging)
+	return listing("names", names.Entries, names.Next), err
+}
+
 // listPointers answers with a page of the namespace's pointers, or the one that the query names.
 func listPointers(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
 	switch name := r.query.Get("name"); {

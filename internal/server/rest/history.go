@@ -5,6 +5,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/history"
 )
 
@@ -28,4 +29,13 @@ func (r *request) version(name string) (*int64, error) {
 		return nil, badRequest("Invalid %s %.40q: it must be a version from the table's history", name, text)
 	}
 	return &version, nil
+}
+
+func rollBackTable(ctx context.Context, r *request, body api.Rollback) (any, error) {
+	if body.To == nil {
+		return nil, badRequest(`Invalid request: a rollback needs "to-version"`)
+	}
+	return history.RollBack(ctx, r.call, r.table(), history.Rollback{
+		To: *body.To, From: body.From, DropDamagedRefs: body.DropDamagedRefs, DryRun: body.DryRun,
+	})
 }
