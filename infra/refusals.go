@@ -4,38 +4,27 @@ import "net/http"
 
 // refusal is an answer that API Gateway gives by itself, in Iceberg's error shape.
 type refusal struct {
-	Name   string
 	Status int
 	Type   string
+	Kinds  []string
 }
 
 // refusals has every kind of gateway response. Java reads the status from the body,
 // and a template cannot ask for the status, so each kind states its own.
 var refusals = []refusal{
-	{"DEFAULT_4XX", http.StatusBadRequest, "BadRequestException"},
-	{"BAD_REQUEST_BODY", http.StatusBadRequest, "BadRequestException"},
-	{"BAD_REQUEST_PARAMETERS", http.StatusBadRequest, "BadRequestException"},
-	{"UNAUTHORIZED", http.StatusUnauthorized, "NotAuthorizedException"},
-	{"ACCESS_DENIED", http.StatusForbidden, "ForbiddenException"},
-	{"EXPIRED_TOKEN", http.StatusForbidden, "ForbiddenException"},
-	{"INVALID_API_KEY", http.StatusForbidden, "ForbiddenException"},
-	{"INVALID_SIGNATURE", http.StatusForbidden, "ForbiddenException"},
-	// An unknown route gets this too. As a 404, it would tell an unsigned client
+	{http.StatusBadRequest, "BadRequestException", []string{"DEFAULT_4XX", "BAD_REQUEST_BODY", "BAD_REQUEST_PARAMETERS"}},
+	{http.StatusUnauthorized, "NotAuthorizedException", []string{"UNAUTHORIZED"}},
+	{http.StatusForbidden, "ForbiddenException", []string{"ACCESS_DENIED", "EXPIRED_TOKEN", "INVALID_API_KEY", "INVALID_SIGNATURE"}},
+	// An unknown route gets the first of these too. As a 404, it would tell an unsigned client
 	// that its table does not exist.
-	{"MISSING_AUTHENTICATION_TOKEN", http.StatusForbidden, "ForbiddenException"},
-	{"WAF_FILTERED", http.StatusForbidden, "ForbiddenException"},
-	{"RESOURCE_NOT_FOUND", http.StatusNotFound, "NotFoundException"},
-	{"REQUEST_TOO_LARGE", http.StatusRequestEntityTooLarge, "BadRequestException"},
-	{"UNSUPPORTED_MEDIA_TYPE", http.StatusUnsupportedMediaType, "BadRequestException"},
+	{http.StatusForbidden, "ForbiddenException", []string{"MISSING_AUTHENTICATION_TOKEN", "WAF_FILTERED"}},
+	{http.StatusNotFound, "NotFoundException", []string{"RESOURCE_NOT_FOUND"}},
+	{http.StatusRequestEntityTooLarge, "BadRequestException", []string{"REQUEST_TOO_LARGE"}},
+	{http.StatusUnsupportedMediaType, "BadRequestException", []string{"UNSUPPORTED_MEDIA_TYPE"}},
 	// The gateway throttles before it calls a function, so nothing was written.
-	{"QUOTA_EXCEEDED", http.StatusTooManyRequests, "SlowDownException"},
-	{"THROTTLED", http.StatusTooManyRequests, "SlowDownException"},
-	{"API_CONFIGURATION_ERROR", http.StatusInternalServerError, "InternalServerError"},
-	{"AUTHORIZER_CONFIGURATION_ERROR", http.StatusInternalServerError, "InternalServerError"},
-	{"AUTHORIZER_FAILURE", http.StatusInternalServerError, "InternalServerError"},
+	{http.StatusTooManyRequests, "SlowDownException", []string{"QUOTA_EXCEEDED", "THROTTLED"}},
+	{http.StatusInternalServerError, "InternalServerError", []string{"API_CONFIGURATION_ERROR", "AUTHORIZER_CONFIGURATION_ERROR", "AUTHORIZER_FAILURE"}},
 	// A function that crashed or timed out may have committed. Java resends a commit
 	// on 502 and 504, and deletes its files if the repeat conflicts; on 500 it does neither.
-	{"DEFAULT_5XX", http.StatusInternalServerError, "InternalServerError"},
-	{"INTEGRATION_FAILURE", http.StatusInternalServerError, "InternalServerError"},
-	{"INTEGRATION_TIMEOUT", http.StatusInternalServerError, "InternalServerError"},
+	{http.StatusInternalServerError, "InternalServerError", []string{"DEFAULT_5XX", "INTEGRATION_FAILURE", "INTEGRATION_TIMEOUT"}},
 }

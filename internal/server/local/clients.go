@@ -154,16 +154,11 @@ func (c *client) stopReading() {
 	_ = c.conn.SetReadDeadline(time.Now())
 }
 
-// await returns false if ctx ends before done is true. It polls, since a client stalls by doing nothing.
-func await(ctx context.Context, done func() bool) bool {
-	for !done() {
-		select {
-		case <-time.After(recheck):
-		case <-ctx.Done():
-			return false
-		}
+// await returns once done is true or ctx has ended. It polls, since a client stalls by doing nothing.
+func await(ctx context.Context, done func() bool) {
+	for !done() && ctx.Err() == nil {
+		time.Sleep(recheck)
 	}
-	return true
 }
 
 func (cs *clients) hasEvicted(c *client) bool {

@@ -16,17 +16,14 @@ func listWarehouses(ctx context.Context, r *request) (any, error) {
 		return nil, err
 	}
 	marks, err := r.call.Admin().PolicyMarks(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r.idle = true // an open console polls this route
+	r.idle = err == nil // an open console polls this route
 	return struct {
 		Rights     string          `json:"rights-digest"`
 		Version    int64           `json:"policy-version,omitzero"`
 		Warehouses []api.Warehouse `json:"warehouses"`
 	}{marks.Rights, marks.Version, convert(all, func(w state.Warehouse) api.Warehouse {
 		return api.Warehouse{Name: w.Name, Location: w.Location.String(), Roots: convert(w.Roots[1:], objects.Location.String), StorageRole: w.StorageRole}
-	})}, nil
+	})}, err
 }
 
 func createWarehouse(ctx context.Context, r *request, w api.Warehouse) (any, error) {
