@@ -171,3 +171,5 @@ func (t Target) secretNotes(credential, token string) []string {
 		return nil
 	}
 }
+
+func sqlString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
