@@ -117,7 +117,7 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 
 // writeError answers in the shape of the API's errors.
 func writeError(w http.ResponseWriter, status int, kind, message string) {
-	writeJSON(w, status, map[string]any{"error": map[string]any{"code": status, "type": kind, "message": message}})
+	writeJSON(w, status, map[string]rest.Error{"error": {Status: status, Type: kind, Message: message}})
 }
 
 //go:embed web

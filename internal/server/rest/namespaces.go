@@ -51,5 +51,9 @@ func dropNamespace(ctx context.Context, r *request) (any, error) {
 
 func updateProperties(ctx context.Context, r *request, body api.UpdateProperties) (any, error) {
 	changed, err := r.call.UpdateNamespace(ctx, r.namespace(), body.Updates.Values(), body.Removals)
-	return map[string][]string{"updated": changed.Updated, "removed": changed.Removed, "missing": changed.Missing}, err
+	return struct {
+		Updated []string `json:"updated"`
+		Removed []string `json:"removed"`
+		Missing []string `json:"missing"`
+	}(changed), err
 }

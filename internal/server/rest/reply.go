@@ -91,13 +91,17 @@ func (r reply) write(w http.ResponseWriter, method string) (size int, _ error) {
 	return size, nil
 }
 
-// listing is the body of one page, with its entries under a member's name. The token is null
-// on the last page, never "".
+// listing is the body of one page, with its entries under a member's name.
 func listing(member string, entries any, next string) map[string]any {
+	return map[string]any{member: entries, "next-page-token": pageToken(next)}
+}
+
+// pageToken is null on the last page, never "".
+func pageToken(next string) *string {
 	if next == "" {
-		return map[string]any{member: entries, "next-page-token": nil}
+		return nil
 	}
-	return map[string]any{member: entries, "next-page-token": next}
+	return &next
 }
 
 // secret keeps a reply that holds one out of caches.

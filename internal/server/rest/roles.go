@@ -52,10 +52,7 @@ func rotateSecret(ctx context.Context, r *request, body api.RotateSecret) (any, 
 }
 
 func credentialReply(name, secret string, err error) (any, error) {
-	if err != nil {
-		return nil, err
-	}
-	answer, err := replyOf(api.Credential{ID: name, Secret: secret, Subject: access.ClientPrefix + name})
+	answer, _ := replyOf(api.Credential{ID: name, Secret: secret, Subject: access.ClientPrefix + name}) // strings always marshal
 	return answer.secret(), err
 }
 
