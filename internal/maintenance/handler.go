@@ -67,7 +67,7 @@ func (s *Scheduler) drainAsWorker(ctx context.Context, fromQueue bool) error {
 		if !mayHold {
 			return err
 		}
-		if err = errors.Join(err, s.Workers.Release(ctx, holder)); err != nil {
+		if err := errors.Join(err, s.Workers.Release(ctx, holder)); err != nil {
 			return err
 		}
 	}

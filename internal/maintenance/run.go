@@ -71,7 +71,8 @@ func recoverPanic(do func() error) (err error) {
 // slice runs a job once, for a request if that is not "".
 func (l *lease) slice(ctx context.Context, job, request string, dryRun bool, run func(context.Context, Options) (Result, error)) outcome {
 	e := outcome{started: l.Now()}
-	if e.err = l.change(ctx, func(t *agenda.Task) { t.Running, t.Serving = job, request }); e.err != nil {
+	e.err = l.change(ctx, func(t *agenda.Task) { t.Running, t.Serving = job, request })
+	if e.err != nil {
 		return e
 	}
 	ctx, cancel := context.WithTimeout(ctx, sliceTime)

@@ -67,17 +67,18 @@ func (d *deletes) add(f *file) error {
 			t := d.typeOf(id)
 			one.keys = append(one.keys, key{id, t, f.span(id, t).ordered(t)})
 		}
-	} else if described.Referenced = referenced(f); described.Referenced != "" {
-		where = reach{path: described.Referenced}
+	} else if path := referenced(f); path != "" {
+		described.Referenced, where = path, reach{path: path}
 	} else if one.vector {
 		return fmt.Errorf("the deletion vector in %s names no data file", described.Path)
 	} else {
 		one.paths = f.span(deletedPathID, iceberg.PrimitiveTypes.String)
 	}
-	var err error
-	if one.json, err = marshal(described); err != nil {
+	text, err := marshal(described)
+	if err != nil {
 		return err
 	}
+	one.json = text
 	d.size += len(one.json) + len(where.path) + deleteOverhead + len(one.keys)*spanOverhead
 	if d.size > maxDeleteBytes {
 		return invalid("The scan has more than %d MiB of entries for delete files. Compact the table, narrow the filter, or plan on the client", maxDeleteBytes>>20)

@@ -92,7 +92,8 @@ func (in columns) test(op iceberg.Operation, object map[string]any) (condition, 
 			list = typed["values"]
 		}
 		var ok bool
-		if nodes, ok = list.([]any); !ok {
+		nodes, ok = list.([]any)
+		if !ok {
 			return nil, invalid(`Invalid filter: "in" and "not-in" need "values"`)
 		}
 	default:
@@ -108,7 +109,8 @@ func (in columns) test(op iceberg.Operation, object map[string]any) (condition, 
 	}
 	literals, exact := make([]iceberg.Literal, len(nodes)), true
 	for i, node := range nodes {
-		if literals[i], err = parseLiteral(subject.resultType(), node); err != nil {
+		literals[i], err = parseLiteral(subject.resultType(), node)
+		if err != nil {
 			return nil, err
 		}
 		exact = exact && literals[i] != nil

@@ -148,7 +148,8 @@ func (l *layout) spell(partition map[int]any) (jsontext.Value, error) {
 			t = iceberg.PrimitiveTypes.Date
 		}
 		var err error
-		if values[i], err = spell(t, held); err != nil {
+		values[i], err = spell(t, held)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -72,7 +72,8 @@ func newScan(of *plans.Scan, request plans.ScanRequest) (*scan, error) {
 	slices.Sort(s.statsFields)
 	s.statsFields = slices.Compact(s.statsFields)
 	if len(request.Filter) > 0 && request.Filter.Kind() != 'n' {
-		if s.filter, err = parseFilter(request.Filter, in); err != nil {
+		s.filter, err = parseFilter(request.Filter, in)
+		if err != nil {
 			return nil, err
 		}
 		s.residual, err = marshal(request.Filter)

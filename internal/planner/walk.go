@@ -135,7 +135,8 @@ func (s *scan) walk(ctx context.Context, all []iceberg.ManifestFile, withStatist
 			if !l.admitsPartition(partition) {
 				continue
 			}
-			if f.partition, err = l.spell(partition); err != nil {
+			f.partition, err = l.spell(partition)
+			if err != nil {
 				return err
 			}
 			if err := visit(f); err != nil {

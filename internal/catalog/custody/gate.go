@@ -10,7 +10,6 @@ package custody
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/serac-catalog/serac/internal/catalog/custody/loans"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
@@ -113,7 +112,7 @@ type Deleter struct {
 // Check returns what Delete would refuse the file with: ErrOutside, ErrBorrowed or nil.
 func (d *Deleter) Check(at objects.Location) error {
 	if !d.owns(at) {
-		return fmt.Errorf("%s is %w", at, ErrOutside)
+		return Outside(at)
 	}
 	if d.loans.Keeps(at) {
 		return ErrBorrowed

@@ -88,7 +88,7 @@ func (s Search) list(ctx context.Context) (suspects map[objects.Location]bool, n
 		if note == "" && s.Mark.adoptedByAnother(at.Path) > max(s.ConsentMS, s.CreatedMS) {
 			note = at.String()
 		}
-		if _, mark, ok := readName(at.Path); metadata.IsFileName(at.Path) && (!ok || mark != s.Mark) {
+		if metadata.IsFileName(at.Path) && !s.Mark.On(at.Path) {
 			suspects[at] = true
 		}
 	}

@@ -130,7 +130,8 @@ func replace(key Key, before, after taskItem) (actions []store.Action, err error
 	own := store.Action{Verb: store.Delete, Key: key.item(), If: before.unchanged()}
 	if after.worthKeeping() {
 		own.Verb = store.Put
-		if own.Item, err = store.Encode(after); err != nil {
+		own.Item, err = store.Encode(after)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
-	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
 const (
@@ -25,13 +24,13 @@ type proposal struct {
 
 // land commits what propose makes of the newest head, and asks again when another writer was
 // first. A nil proposal gives up. version is the format that the work so far was done for.
-func (d *draft) land(ctx context.Context, table *target.Table, version int, now func() time.Time, propose func(*head) (*proposal, error)) (landed bool, err error) {
+func (r *run) land(ctx context.Context, d *draft, version int, propose func(*head) (*proposal, error)) (landed bool, err error) {
 	for attempt := range maxAttempts {
-		if err := table.Refresh(ctx); err != nil {
+		if err := r.table.Refresh(ctx); err != nil {
 			return false, err
 		}
-		seen, written := table.Pointer.Version, len(d.written)
-		h, err := readHead(ctx, table)
+		seen, written := r.table.Pointer.Version, len(d.written)
+		h, err := readHead(ctx, r.table)
 		if err == nil && (h == nil || h.Version != version) {
 			return false, nil
 		}
@@ -42,23 +41,23 @@ func (d *draft) land(ctx context.Context, table *target.Table, version int, now 
 		// Writing manifests takes long enough for a stream to move on. And a head's files may
 		// have been expired from under a read, which says nothing about the newest head.
 		if err != nil || len(d.written) > written {
-			if table.Refresh(ctx) == nil && table.Pointer.Version != seen {
+			if r.table.Refresh(ctx) == nil && r.table.Pointer.Version != seen {
 				continue
 			}
 		}
 		if err != nil || p == nil {
 			return false, err
 		}
-		next := successor{id: d.id, of: h, refs: []string{mainBranch}, schemaID: &h.SchemaID, summary: p.summary, at: now()}
+		next := successor{id: d.id, of: h, refs: []string{mainBranch}, schemaID: &h.SchemaID, summary: p.summary, at: r.Now()}
 		for _, m := range p.manifests {
 			next.manifests = append(next.manifests, h.listed(m))
 		}
-		err = next.commit(ctx, table)
+		err = next.commit(ctx, r.table)
 		if refusal.ReasonOf(err) != refusal.CommitFailed {
 			return err == nil, err
 		}
 		if attempt > 1 {
-			time.Sleep(table.Jitter(maxPause))
+			time.Sleep(r.table.Jitter(maxPause))
 		}
 	}
 	return false, errOutrun

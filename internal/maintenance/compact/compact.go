@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/maintenance"
+	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
 const (
@@ -35,23 +36,34 @@ func unfitf(format string, args ...any) error { return unfit(fmt.Sprintf(format,
 // errOutrun marks a commit that other writers kept getting ahead of.
 var errOutrun = errors.New("other writers kept committing first")
 
-// outcome turns the errors that are no failure into a result.
-func outcome(result maintenance.Result, options maintenance.Options, err error) (maintenance.Result, error) {
-	if reason, ok := errors.AsType[unfit](err); ok {
-		result.Skipped = string(reason)
-		return result, nil
-	}
-	if errors.Is(err, errOutrun) {
-		giveWay(&result, options, err.Error())
-		return result, nil
-	}
-	return result, err
+// run is one run of either job.
+type run struct {
+	maintenance.Options
+	table  *target.Table
+	result maintenance.Result
 }
 
-// giveWay says why a run yields to another writer, and asks for the next once that has had time to finish.
-func giveWay(result *maintenance.Result, options maintenance.Options, why string) {
-	result.Skipped = why
-	result.NotBefore = maintenance.Earliest(result.NotBefore, options.Now().Add(conflictPause))
+func newRun(table *target.Table, options maintenance.Options) *run {
+	return &run{Options: options, table: table, result: maintenance.Result{Counts: map[string]int64{}}}
+}
+
+// outcome turns the errors that are no failure into a result.
+func (r *run) outcome(err error) (maintenance.Result, error) {
+	if reason, ok := errors.AsType[unfit](err); ok {
+		r.result.Skipped = string(reason)
+		return r.result, nil
+	}
+	if errors.Is(err, errOutrun) {
+		r.giveWay(err.Error())
+		return r.result, nil
+	}
+	return r.result, err
+}
+
+// giveWay says why the run yields to another writer, and asks for the next once that has had time to finish.
+func (r *run) giveWay(why string) {
+	r.result.Skipped = why
+	r.result.NotBefore = maintenance.Earliest(r.result.NotBefore, r.Now().Add(conflictPause))
 }
 
 // beforeCommit returns a context that ends early enough to commit what was written under it.

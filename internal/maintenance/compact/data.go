@@ -34,38 +34,39 @@ func (Data) Enabled(properties map[string]string) (bool, error) {
 
 // Run implements maintenance.Job.
 func (Data) Run(ctx context.Context, table *target.Table, options maintenance.Options) (maintenance.Result, error) {
-	r := &dataRun{table: table, options: options, index: newIndex(), result: maintenance.Result{Counts: map[string]int64{}}}
-	err := r.run(ctx)
+	r := &dataRun{run: newRun(table, options), index: &index{partitions: map[string]*partition{}}}
+	err := r.compact(ctx)
 	r.result.Skipped = cmp.Or(r.left.String(), r.result.Skipped)
-	return outcome(r.result, options, err)
+	return r.outcome(err)
 }
 
 type dataRun struct {
-	table   *target.Table
-	options maintenance.Options
-	index   *index
-	left    leftAlone
-	result  maintenance.Result
+	*run
+	index *index
+	left  leftAlone
 }
 
-func (r *dataRun) run(ctx context.Context) error {
+func (r *dataRun) compact(ctx context.Context) error {
 	s, err := policy.ReadCompaction(r.table.Policy)
 	if err != nil {
 		return err
 	}
-	r.options.Progress("reading manifests", 0, 0)
+	r.Progress("reading manifests", 0, 0)
 	h, err := readHead(ctx, r.table)
 	if err != nil || h == nil {
 		return err
 	}
 	w := &rewriter{files: r.table.Files(), layout: h.layout, left: &r.left, named: map[string][]string{}}
-	if w.mapping, err = readNameMapping(h.layout); err != nil {
+	w.mapping, err = readNameMapping(h.layout)
+	if err != nil {
 		return err
 	}
-	if w.withDefaults, err = readDefaults(h.table, h.schema); err != nil {
+	w.withDefaults, err = readDefaults(h.table, h.schema)
+	if err != nil {
 		return err
 	}
-	if w.writer, err = newParquetWriter(h.layout, s.TargetBytes); err != nil {
+	w.writer, err = newParquetWriter(h.layout, s.TargetBytes)
+	if err != nil {
 		return err
 	}
 	live, err := r.index.files(ctx, w.files, h)
@@ -74,8 +75,8 @@ func (r *dataRun) run(ctx context.Context) error {
 	}
 	p := &planner{Compaction: s, head: h, liveFiles: newLiveFiles(live), locations: r.table.Locations(), left: &r.left}
 	var planned []*slice
-	planned, r.result.NotBefore = p.plan(r.options.Now())
-	if r.options.Requested && len(planned) == 0 && !r.result.NotBefore.IsZero() {
+	planned, r.result.NotBefore = p.plan(r.Now())
+	if r.Requested && len(planned) == 0 && !r.result.NotBefore.IsZero() {
 		r.result.Skipped = "the partitions with small files were written within " + property.CompactQuiet.Name
 	}
 	done, total := 0, 0
@@ -85,11 +86,11 @@ func (r *dataRun) run(ctx context.Context) error {
 		}
 		total += len(next.inputs)
 	}
-	if r.options.DryRun {
+	if r.DryRun {
 		r.preview(p.liveFiles, planned)
 		return nil
 	}
-	w.step = func() { done++; r.options.Progress("rewriting data files", done, total) }
+	w.step = func() { done++; r.Progress("rewriting data files", done, total) }
 	return r.execute(ctx, p, w, planned)
 }
 
@@ -136,7 +137,7 @@ func (r *dataRun) commit(ctx context.Context, w *rewriter, planned *liveFiles, r
 		return nil
 	}
 	s := &swap{draft: newDraft(), rewriter: w, index: r.index, planned: planned, slices: slices.Clone(ready)}
-	landed, err := s.land(ctx, r.table, w.layout.Version, r.options.Now, func(h *head) (*proposal, error) {
+	landed, err := r.land(ctx, s.draft, w.layout.Version, func(h *head) (*proposal, error) {
 		return s.propose(ctx, h)
 	})
 	if err != nil {
@@ -149,7 +150,7 @@ func (r *dataRun) commit(ctx context.Context, w *rewriter, planned *liveFiles, r
 	}
 	if lost > 0 {
 		r.result.Counts["conflicts"] += int64(lost)
-		giveWay(&r.result, r.options, "another writer changed the files, or took the table back, while they were being rewritten")
+		r.giveWay("another writer changed the files, or took the table back, while they were being rewritten")
 	}
 	return nil
 }

@@ -46,8 +46,6 @@ type index struct {
 	partitions map[string]*partition
 }
 
-func newIndex() *index { return &index{partitions: map[string]*partition{}} }
-
 // files returns the live files of a head.
 func (x *index) files(ctx context.Context, files objects.Store, h *head) ([]*file, error) {
 	known := make(map[string][]*file, len(h.manifests))

@@ -42,7 +42,8 @@ func readHead(ctx context.Context, table *target.Table) (*head, error) {
 	if err != nil {
 		return nil, err
 	}
-	if h.manifests, err = iceberg.ReadManifestList(bytes.NewReader(content)); err != nil {
+	h.manifests, err = iceberg.ReadManifestList(bytes.NewReader(content))
+	if err != nil {
 		return nil, unfitf("the manifest list %q cannot be read: %v", list, err)
 	}
 	for _, m := range h.manifests {

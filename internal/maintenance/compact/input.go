@@ -50,7 +50,8 @@ func openParquet(path string, rows int64, content []byte, mapping iceberg.NameMa
 		return nil, err
 	}
 	in = &parquetInput{path: path}
-	if in.reader, err = pqarrow.NewFileReader(raw, pqarrow.ArrowReadProperties{BatchSize: batchRows}, memory.DefaultAllocator); err != nil {
+	in.reader, err = pqarrow.NewFileReader(raw, pqarrow.ArrowReadProperties{BatchSize: batchRows}, memory.DefaultAllocator)
+	if err != nil {
 		return nil, err
 	}
 	columns, err := in.reader.Schema()

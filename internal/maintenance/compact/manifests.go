@@ -32,34 +32,34 @@ func (Manifests) Enabled(properties map[string]string) (bool, error) {
 
 // Run implements maintenance.Job.
 func (Manifests) Run(ctx context.Context, table *target.Table, options maintenance.Options) (maintenance.Result, error) {
-	result := maintenance.Result{Counts: map[string]int64{}}
-	err := repairBounds(ctx, table, options, &result)
-	if err == nil && !result.More {
-		err = mergeManifests(ctx, table, options, &result)
+	r := newRun(table, options)
+	err := r.repairBounds(ctx)
+	if err == nil && !r.result.More {
+		err = r.mergeManifests(ctx)
 	}
-	return outcome(result, options, err)
+	return r.outcome(err)
 }
 
-func mergeManifests(ctx context.Context, table *target.Table, options maintenance.Options, result *maintenance.Result) error {
-	least, err := property.ManifestsMinFiles.Number(table.Policy)
+func (r *run) mergeManifests(ctx context.Context) error {
+	least, err := property.ManifestsMinFiles.Number(r.table.Policy)
 	if err != nil {
 		return err
 	}
-	h, err := readHead(ctx, table)
+	h, err := readHead(ctx, r.table)
 	if err != nil || h == nil {
 		return err
 	}
 	merges := planMerges(h, least)
-	if options.DryRun || len(merges) == 0 {
-		countMerges(result, merges)
+	if r.DryRun || len(merges) == 0 {
+		r.countMerges(merges)
 		return nil
 	}
 	work, cancel := beforeCommit(ctx)
 	defer cancel()
 	d, ready := newDraft(), 0
-	for _, r := range merges[:min(len(merges), maxMergeBins)] {
-		options.Progress("merging manifests", ready, len(merges))
-		if _, err := d.manifest(work, table.Files(), h.layout, r); err != nil {
+	for _, merge := range merges[:min(len(merges), maxMergeBins)] {
+		r.Progress("merging manifests", ready, len(merges))
+		if _, err := d.manifest(work, r.table.Files(), h.layout, merge); err != nil {
 			if work.Err() != nil && ctx.Err() == nil {
 				break
 			}
@@ -67,9 +67,9 @@ func mergeManifests(ctx context.Context, table *target.Table, options maintenanc
 		}
 		ready++
 	}
-	options.Progress("merging manifests", ready, len(merges))
-	result.More, merges = ready < len(merges), merges[:ready]
-	landed, err := d.land(ctx, table, h.Version, options.Now, func(h *head) (*proposal, error) {
+	r.Progress("merging manifests", ready, len(merges))
+	r.result.More, merges = ready < len(merges), merges[:ready]
+	landed, err := r.land(ctx, d, h.Version, func(h *head) (*proposal, error) {
 		return d.proposeMerges(h, &merges), nil
 	})
 	if err != nil {
@@ -78,10 +78,10 @@ func mergeManifests(ctx context.Context, table *target.Table, options maintenanc
 	if !landed {
 		merges = nil
 	}
-	countMerges(result, merges)
+	r.countMerges(merges)
 	if len(merges) < ready {
-		result.Counts["conflicts"] = int64(ready - len(merges))
-		giveWay(result, options, "another writer replaced manifests while they were being merged")
+		r.result.Counts["conflicts"] = int64(ready - len(merges))
+		r.giveWay("another writer replaced manifests while they were being merged")
 	}
 	return nil
 }
@@ -135,10 +135,10 @@ func (d *draft) proposeMerges(h *head, merges *[]recipe) *proposal {
 	return p
 }
 
-func countMerges(result *maintenance.Result, merges []recipe) {
-	for _, r := range merges {
-		result.Counts["removed-manifests"] += int64(len(r.sources))
-		result.Counts["added-manifests"]++
+func (r *run) countMerges(merges []recipe) {
+	for _, merge := range merges {
+		r.result.Counts["removed-manifests"] += int64(len(merge.sources))
+		r.result.Counts["added-manifests"]++
 	}
 }
 

@@ -143,7 +143,8 @@ func (m *mask) addEqualities(ctx context.Context, d *file, in *parquetInput, sch
 		return err
 	}
 	own := &equality{}
-	if own.columns, err = keyColumns(pruned, ids); err != nil {
+	own.columns, err = keyColumns(pruned, ids)
+	if err != nil {
 		return err
 	}
 	deleted := m.equalities[name].deleted

@@ -17,7 +17,8 @@ type output struct {
 
 // readBack settles the file's statistics, and then adds its rows to written.
 func (o *output) readBack(ctx context.Context, schema *iceberg.Schema, written *digest) (err error) {
-	if o.content, o.columns, err = checkStatistics(o.content); err != nil {
+	o.content, o.columns, err = checkStatistics(o.content)
+	if err != nil {
 		return err
 	}
 	in, err := openParquet("the new file", o.metrics.Count(), o.content, nil)

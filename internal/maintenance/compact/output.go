@@ -138,8 +138,3 @@ func (s *scratch) Create(_ context.Context, at objects.Location, content []byte)
 	s.files[at] = content
 	return nil
 }
-
-func (s *scratch) Delete(_ context.Context, at objects.Location) error {
-	delete(s.files, at)
-	return nil
-}

@@ -11,26 +11,18 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
-	"github.com/serac-catalog/serac/internal/maintenance"
-	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
-// repair moves the branches and tags whose manifest lists have lost a bound to snapshots with the
+// repairBounds moves the branches and tags whose manifest lists have lost a bound to snapshots with the
 // same files and true bounds. It copies no entry, so it works on tables that cannot be rewritten.
-type repair struct {
-	table   *target.Table
-	options maintenance.Options
-	bounds  *manifest.BoundsCheck
-}
-
-func repairBounds(ctx context.Context, table *target.Table, options maintenance.Options, result *maintenance.Result) error {
-	if table.Metadata.Encrypted() {
+func (r *run) repairBounds(ctx context.Context) error {
+	if r.table.Metadata.Encrypted() {
 		return nil
 	}
 	work, cancel := beforeCommit(ctx)
 	defer cancel()
-	bounds, err := manifest.NewBoundsCheck(table.Metadata.RefsOnlyJSON(), func(path string) ([]byte, error) {
-		content, err := readFile(ctx, table.Files(), path, manifest.MaxBytes)
+	bounds, err := manifest.NewBoundsCheck(r.table.Metadata.RefsOnlyJSON(), func(path string) ([]byte, error) {
+		content, err := readFile(ctx, r.table.Files(), path, manifest.MaxBytes)
 		if _, lasting := errors.AsType[unfit](err); lasting {
 			return nil, nil
 		}
@@ -39,45 +31,45 @@ func repairBounds(ctx context.Context, table *target.Table, options maintenance.
 	if err != nil {
 		return err
 	}
-	r := &repair{table: table, options: options, bounds: bounds}
-	for _, name := range table.Metadata.RefNames() {
+	for _, name := range r.table.Metadata.RefNames() {
 		if work.Err() != nil {
-			result.More = true
+			r.result.More = true
 			return nil
 		}
-		moved, err := r.ref(ctx, name)
+		moved, err := r.repairRef(ctx, bounds, name)
 		if reason, ok := errors.AsType[unfit](err); ok {
-			result.Skipped = cmp.Or(result.Skipped, "the bounds of "+name+" cannot be repaired: "+string(reason))
+			r.result.Skipped = cmp.Or(r.result.Skipped, "the bounds of "+name+" cannot be repaired: "+string(reason))
 		} else if err != nil {
 			return err
 		}
 		if moved > 0 {
-			result.Counts["repaired-refs"] += moved
+			r.result.Counts["repaired-refs"] += moved
 		}
 	}
 	return nil
 }
 
-// ref repairs one, with the others at its snapshot, and returns how many moved.
-func (r *repair) ref(ctx context.Context, name string) (moved int64, err error) {
+// repairRef repairs one, with the others at its snapshot, and returns how many moved.
+func (r *run) repairRef(ctx context.Context, bounds *manifest.BoundsCheck, name string) (moved int64, err error) {
 	for range maxAttempts {
 		id, _ := r.table.Metadata.Ref(name)
 		snapshot, found := r.table.Metadata.Snapshot(id)
 		if !found {
 			return 0, nil
 		}
-		list, mended, err := r.bounds.Mend(snapshot.ManifestList())
+		list, mended, err := bounds.Mend(snapshot.ManifestList())
 		if err != nil || len(mended) == 0 {
 			return 0, err
 		}
-		if r.options.DryRun {
+		if r.DryRun {
 			return 1, nil
 		}
 		h := &head{table: r.table.Metadata, snapshot: snapshot}
-		if h.layout, err = readLayout(h.table); err != nil {
+		h.layout, err = readLayout(h.table)
+		if err != nil {
 			return 0, err
 		}
-		next, err := r.successor(ctx, h, list, mended)
+		next, err := r.repaired(ctx, bounds, h, list, mended)
 		if err != nil {
 			return 0, err
 		}
@@ -96,7 +88,8 @@ func (r *repair) ref(ctx context.Context, name string) (moved int64, err error) 
 	return 0, errOutrun
 }
 
-func (r *repair) successor(ctx context.Context, h *head, list manifest.List, mended []int) (*successor, error) {
+// repaired returns the snapshot that takes the place of a head whose list was mended.
+func (r *run) repaired(ctx context.Context, bounds *manifest.BoundsCheck, h *head, list manifest.List, mended []int) (*successor, error) {
 	content, err := readFile(ctx, r.table.Files(), h.snapshot.ManifestList(), manifest.MaxBytes)
 	if err != nil {
 		return nil, err
@@ -104,7 +97,7 @@ func (r *repair) successor(ctx context.Context, h *head, list manifest.List, men
 	if err := h.checkWhole(ctx, r.table.Files(), content); err != nil {
 		return nil, err
 	}
-	err = r.bounds.Relocate(list, mended, func(path string) (string, error) { return r.copyOf(ctx, h.layout, path) })
+	err = bounds.Relocate(list, mended, func(path string) (string, error) { return r.copyOf(ctx, h.layout, path) })
 	if errors.Is(err, manifest.ErrUncounted) {
 		return nil, unfitf("the manifest list %q does not count its files and rows", h.snapshot.ManifestList())
 	}
@@ -121,12 +114,12 @@ func (r *repair) successor(ctx context.Context, h *head, list manifest.List, men
 	// A tag is read with its snapshot's schema, and expires by its snapshot's age. Both stay.
 	next.schemaID = h.snapshot.SchemaID()
 	if slices.Contains(next.refs, mainBranch) {
-		next.at = r.options.Now()
+		next.at = r.Now()
 	}
 	return next, nil
 }
 
-func (r *repair) copyOf(ctx context.Context, l *layout, path string) (string, error) {
+func (r *run) copyOf(ctx context.Context, l *layout, path string) (string, error) {
 	content, err := readFile(ctx, r.table.Files(), path, manifest.MaxBytes)
 	if err != nil {
 		return "", err

@@ -146,7 +146,8 @@ func emitRuns(batch arrow.RecordBatch, runs [][2]int, read *digest, emit func(ar
 			pieces[j] = array.NewSlice(column, int64(run[0]), int64(run[1]))
 		}
 		var err error
-		if columns[i], err = array.Concatenate(pieces, memory.DefaultAllocator); err != nil {
+		columns[i], err = array.Concatenate(pieces, memory.DefaultAllocator)
+		if err != nil {
 			return unfitf("deletes cannot be applied to the column %q: %v", batch.ColumnName(i), err)
 		}
 	}

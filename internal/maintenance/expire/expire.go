@@ -51,7 +51,8 @@ func (Job) Run(ctx context.Context, table *target.Table, options maintenance.Opt
 	}
 	r := &run{table: table, Options: options, result: maintenance.Result{Counts: map[string]int64{}}}
 	var err error
-	if r.backlog, r.saved, err = load(ctx, table); err != nil {
+	r.backlog, r.saved, err = load(ctx, table)
+	if err != nil {
 		return r.result, err
 	}
 	err = r.expire(ctx)
@@ -103,10 +104,11 @@ func (r *run) forgetIfRewound(ctx context.Context) error {
 
 // expire commits the removal of snapshots and refs, and moves their roots to the backlog.
 func (r *run) expire(ctx context.Context) (err error) {
-	if r.settings, err = readSettings(r.table.Policy); err != nil {
+	r.settings, err = readSettings(r.table.Policy)
+	if err != nil {
 		return err
 	}
-	if err = r.forgetIfRewound(ctx); err != nil {
+	if err := r.forgetIfRewound(ctx); err != nil {
 		return err
 	}
 	now, before := r.Now(), r.table.Metadata
@@ -143,7 +145,7 @@ func (r *run) expire(ctx context.Context) (err error) {
 func (r *run) intend(p policy.Expiry, now time.Time) (*metadata.Commit, *metadata.Table, error) {
 	before := r.table.Metadata
 	for r.full = false; len(p.Snapshots)+len(p.Refs) > 0; p.Snapshots, r.full = p.Snapshots[:len(p.Snapshots)/2], true {
-		commit, err := removal(p, before)
+		commit, err := before.CommitRemoving(p.Snapshots, p.Refs)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
 )
@@ -19,12 +18,4 @@ func readSettings(properties map[string]string) (s settings, _ error) {
 	s.Retention, errs[0] = policy.ReadRetention(properties)
 	s.grace, errs[1] = property.ExpireGrace.Duration(properties)
 	return s, errors.Join(errs[:]...)
-}
-
-func removal(p policy.Expiry, table *metadata.Table) (*metadata.Commit, error) {
-	var refs []string
-	for _, ref := range p.Refs {
-		refs = append(refs, ref.Name)
-	}
-	return table.CommitRemoving(p.Snapshots, refs)
 }

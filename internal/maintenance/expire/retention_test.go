@@ -58,7 +58,7 @@ func TestRetentionFollowsJava(t *testing.T) {
 			rig.Must(t, err)
 			before := forked(t, "null", c.refs)
 			p := r.Choose(before, now)
-			commit, err := removal(p, before)
+			commit, err := before.CommitRemoving(p.Snapshots, p.Refs)
 			rig.Must(t, err)
 			after, err := commit.Apply(before, metadata.Change{Now: now, BaseLocation: "/t/1.metadata.json"})
 			rig.Must(t, err)

@@ -61,7 +61,8 @@ func (r *run) survey(ctx context.Context, walk *reach.Walk, cutoff time.Time) (f
 		return findings{occupied: fmt.Sprintf("its location seems to hold another table too: %.300q", proof)}, nil
 	}
 	if f.truncated && len(others) > 0 { // or their files could fill every run's share
-		if f, _, err = r.list(ctx, walk, root, cutoff, others); err != nil {
+		f, _, err = r.list(ctx, walk, root, cutoff, others)
+		if err != nil {
 			return findings{}, err
 		}
 	}

@@ -32,7 +32,7 @@ func WhyNotWalk(table *metadata.Table) string {
 // Expiry is what has expired at one moment.
 type Expiry struct {
 	Snapshots []int64
-	Refs      []metadata.Retention
+	Refs      []string
 	// Next is when the clock alone may add to it, or zero for never.
 	Next time.Time
 }
@@ -69,7 +69,7 @@ func (r Retention) Choose(table *metadata.Table, now time.Time) (e Expiry) {
 		head := byID[ref.Snapshot]
 		switch {
 		case ref.Name != "main" && !e.young(head, cmp.Or(ref.MaxRefAgeMS, r.maxRefAgeMS), now):
-			e.Refs = append(e.Refs, ref)
+			e.Refs = append(e.Refs, ref.Name)
 			continue
 		case !ref.IsBranch:
 			tagged[head.ID] = true

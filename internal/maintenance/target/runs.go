@@ -54,7 +54,8 @@ func (t *Table) SaveCheckpoint(ctx context.Context, job string, v any) error {
 		}
 		action.Verb = store.Put
 		expires := t.call.DB.Config.Now().Add(max(t.call.DB.Config.JournalRetention, state.DefaultJournalRetention))
-		if action.Item, err = store.Encode(item.Checkpoint{JSON: string(text), Epoch: t.Pointer.Epoch, Expires: expires.Unix()}); err != nil {
+		action.Item, err = store.Encode(item.Checkpoint{JSON: string(text), Epoch: t.Pointer.Epoch, Expires: expires.Unix()})
+		if err != nil {
 			return err
 		}
 	}

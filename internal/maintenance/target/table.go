@@ -87,7 +87,8 @@ func (t *Table) current(ctx context.Context) (*item.Pointer, state.Document, err
 		if refusal.ReasonOf(err) != refusal.NoSuchTable && (err != nil || p.ID == t.pointer.ID) {
 			return p, d, err
 		}
-		if p, err = t.call.DB.PointerByID(ctx, t.pointer.ID); err != nil {
+		p, err = t.call.DB.PointerByID(ctx, t.pointer.ID)
+		if err != nil {
 			return nil, nil, err
 		}
 		if p == nil || p.Ident().Equal(id) {

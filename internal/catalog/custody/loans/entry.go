@@ -106,7 +106,7 @@ func (ix *Index) readNew(ctx context.Context, t *Table, saved *entry) (_ entry, 
 		}
 	}
 	if t.Exported != "" && t.Exported != e.Exported && t.Exported != t.MetadataLocation {
-		if _, err := ix.newReader(t.asExported(), visit).readAll(ctx); err != nil {
+		if _, err := ix.newReader(t, visit).readAll(ctx, t.Exported); err != nil {
 			return e, false, err
 		}
 		e.Exported = t.Exported
@@ -115,7 +115,7 @@ func (ix *Index) readNew(ctx context.Context, t *Table, saved *entry) (_ entry, 
 		return e, true, nil
 	}
 	r := ix.newReader(t, visit)
-	table, err := r.metadata(ctx)
+	table, err := r.metadata(ctx, t.MetadataLocation)
 	if table == nil {
 		e.MetadataLocation, e.Unread = "", !t.Dropped
 		return e, false, err

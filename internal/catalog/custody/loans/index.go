@@ -137,7 +137,8 @@ func (ix *Index) borrowers(ctx context.Context) ([]entry, error) {
 			return nil, err
 		}
 		var err error
-		if entries[id], err = ix.load(ctx, e.Ref); err != nil {
+		entries[id], err = ix.load(ctx, e.Ref)
+		if err != nil {
 			return nil, err
 		}
 	}

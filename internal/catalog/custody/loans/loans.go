@@ -105,11 +105,11 @@ func (ix *Index) readBorrower(ctx context.Context, e entry, lender Ref, within f
 				b.files.Add(at)
 			}
 		}
-		whole, err := ix.newReader(t, visit).readAll(ctx)
+		whole, err := ix.newReader(t, visit).readAll(ctx, t.MetadataLocation)
 		if err != nil || t.Exported == "" || t.Exported == t.MetadataLocation {
 			return whole, err
 		}
-		wholeThere, err := ix.newReader(t.asExported(), visit).readAll(ctx)
+		wholeThere, err := ix.newReader(t, visit).readAll(ctx, t.Exported)
 		return whole && wholeThere, err
 	})
 	if err != nil {

@@ -48,12 +48,6 @@ type Table struct {
 	Get func(ctx context.Context, at objects.Location, limit int64) ([]byte, error)
 }
 
-func (t *Table) asExported() *Table {
-	exported := *t
-	exported.MetadataLocation = t.Exported
-	return &exported
-}
-
 func (t *Table) nameFrom(warehouse string) string {
 	name := strings.Join(t.Namespace, ".") + "." + t.Name
 	if t.Warehouse != warehouse {
@@ -122,8 +116,9 @@ func (r *reader) readManifest(ctx context.Context, path string) error {
 	})
 }
 
-func (r *reader) readAll(ctx context.Context) (whole bool, _ error) {
-	table, err := r.metadata(ctx)
+// readAll follows one of the table's metadata files to all that it names.
+func (r *reader) readAll(ctx context.Context, location string) (whole bool, _ error) {
+	table, err := r.metadata(ctx, location)
 	if table == nil {
 		return false, err
 	}
@@ -133,8 +128,8 @@ func (r *reader) readAll(ctx context.Context) (whole bool, _ error) {
 }
 
 // metadata returns nil if the file is missing or damaged.
-func (r *reader) metadata(ctx context.Context) (table *metadata.Table, _ error) {
-	err := r.open(ctx, r.table.MetadataLocation, metadata.MaxFileBytes, func(content []byte) (damage error) {
+func (r *reader) metadata(ctx context.Context, location string) (table *metadata.Table, _ error) {
+	err := r.open(ctx, location, metadata.MaxFileBytes, func(content []byte) (damage error) {
 		table, damage = metadata.ParseTableFile(content)
 		return damage
 	})
