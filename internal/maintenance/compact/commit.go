@@ -2,11 +2,18 @@ package compact
 
 import (
 	"context"
+	"encoding/binary"
+	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/apache/iceberg-go"
+	"github.com/google/uuid"
 
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
+	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
 const (
@@ -61,4 +68,89 @@ func (r *run) land(ctx context.Context, d *draft, version int, propose func(*hea
 		}
 	}
 	return false, errOutrun
+}
+
+func newSnapshotID() int64 {
+	random := uuid.New() // Its version bits keep the id from being 0.
+	return int64(binary.BigEndian.Uint64(random[:]) >> 1)
+}
+
+// successor is a child of a head, and the branches and tags that move to it.
+type successor struct {
+	id        int64
+	of        *head
+	refs      []string
+	manifests []manifest.Listed
+	summary   map[string]string
+	schemaID  *int
+	// at is when it is made. It is never dated before its parent.
+	at time.Time
+}
+
+// commit writes the manifest list, and adds the snapshot to the table.
+func (s successor) commit(ctx context.Context, table *target.Table) error {
+	h := s.of
+	place := h.table.PlaceAfter(h.snapshot)
+	content, rowIDs, err := manifest.List{FormatVersion: h.Version, Manifests: s.manifests}.EncodeAt(s.id, place)
+	if err != nil {
+		return unfitf("the manifest list cannot be written: %v", err)
+	}
+	path := fmt.Sprintf("%ssnap-%d-%s.avro", h.metadataFolder(), s.id, uuid.NewString())
+	if err := writeFile(ctx, table.Files(), path, content); err != nil {
+		return err
+	}
+	commit, err := h.table.CommitAdding(metadata.NewSnapshot{
+		Place: place, ID: s.id, TimestampMS: max(s.at.UnixMilli(), h.snapshot.TimestampMS), SchemaID: s.schemaID, Summary: s.summary, ManifestList: path, RowIDs: rowIDs,
+	}, s.refs)
+	if err != nil {
+		return err
+	}
+	_, _, err = table.Commit(ctx, commit)
+	return err
+}
+
+// tally is the counts of a snapshot's summary.
+type tally map[string]int64
+
+func (t tally) add(f iceberg.DataFile) {
+	t["added-data-files"]++
+	t["added-records"] += f.Count()
+	t["added-files-size"] += f.FileSizeBytes()
+}
+
+func (t tally) remove(f *file) {
+	t["removed-files-size"] += f.size
+	kind := "position"
+	switch f.content {
+	case iceberg.EntryContentData:
+		t["deleted-data-files"]++
+		t["deleted-records"] += f.rows
+		return
+	case iceberg.EntryContentEqDeletes:
+		kind = "equality"
+	}
+	t["removed-delete-files"]++
+	t["removed-"+kind+"-delete-files"]++
+	t["removed-"+kind+"-deletes"] += f.rows
+}
+
+// summary carries on each total that the parent has, as Java does.
+func (t tally) summary(parent map[string]string) map[string]string {
+	summary := map[string]string{"operation": "replace", "engine-name": "serac"}
+	for name, count := range t {
+		summary[name] = strconv.FormatInt(count, 10)
+	}
+	for name, change := range map[string]int64{
+		"total-data-files":       t["added-data-files"] - t["deleted-data-files"],
+		"total-records":          t["added-records"] - t["deleted-records"],
+		"total-files-size":       t["added-files-size"] - t["removed-files-size"],
+		"total-delete-files":     -t["removed-delete-files"],
+		"total-position-deletes": -t["removed-position-deletes"],
+		"total-equality-deletes": -t["removed-equality-deletes"],
+	} {
+		if total, err := strconv.ParseInt(parent[name], 10, 64); err == nil && total+change >= 0 {
+			summary[name] = strconv.FormatInt(total+change, 10)
+		}
+	}
+	return summary
 }

@@ -3,7 +3,9 @@ package compact
 import (
 	"context"
 	"errors"
+	"maps"
 	"strconv"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -14,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/serac-catalog/serac/internal/iceberg/icebergio"
+	"github.com/serac-catalog/serac/internal/maintenance/policy"
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
@@ -137,4 +140,87 @@ type scratch struct {
 func (s *scratch) Create(_ context.Context, at objects.Location, content []byte) error {
 	s.files[at] = content
 	return nil
+}
+
+// maxRowGroupBytes is half of Iceberg's default, as a row group is held beside the whole output.
+const maxRowGroupBytes = 64 << 20
+
+// writeProperties returns those of the stand-in, whose schema is inFile.
+func writeProperties(l *layout, inFile *iceberg.Schema) (map[string]string, error) {
+	if why := policy.WhyNotEncode(l.Properties); why != "" {
+		return nil, unfit(why)
+	}
+	// Version 1 pages are Java's default, and what every engine reads.
+	properties := map[string]string{"write.parquet.page-version": "1", "write.parquet.compression-codec": "zstd"}
+	for name, value := range l.Properties {
+		if strings.HasPrefix(name, "write.parquet.") || strings.HasPrefix(name, "write.metadata.metrics.") {
+			properties[name] = value
+		}
+	}
+	properties["write.parquet.compression-codec"] = strings.ToLower(properties["write.parquet.compression-codec"])
+	const rowGroup = "write.parquet.row-group-size-bytes"
+	if size, err := strconv.ParseInt(properties[rowGroup], 10, 64); err != nil || size > maxRowGroupBytes {
+		properties[rowGroup] = strconv.Itoa(maxRowGroupBytes)
+	}
+	// iceberg-go looks for a column's settings under the name that it has in the file.
+	for name, value := range maps.Clone(properties) {
+		if setting, column, ok := strings.Cut(name, ".column."); ok {
+			if field, ok := l.schema.FindFieldByName(column); ok {
+				column, _ = inFile.FindColumnName(field.ID)
+				properties[setting+".column."+column] = value
+			}
+		}
+	}
+	return properties, nil
+}
+
+// output is a Parquet file that is still in memory.
+type output struct {
+	content []byte
+	// metrics are iceberg-go's, which describe corrects by columns.
+	metrics iceberg.DataFile
+	columns map[int]*columnFacts
+}
+
+// readBack settles the file's statistics, and then adds its rows to written.
+func (o *output) readBack(ctx context.Context, schema *iceberg.Schema, written *digest) (err error) {
+	o.content, o.columns, err = checkStatistics(o.content)
+	if err != nil {
+		return err
+	}
+	in, err := openParquet("the new file", o.metrics.Count(), o.content, nil)
+	if err != nil {
+		return err
+	}
+	return in.each(ctx, schema, func(batch arrow.RecordBatch, _ int64) error {
+		written.add(batch, 0, int(batch.NumRows()))
+		return nil
+	})
+}
+
+// describe returns the manifest's view of the file. It claims no sort order.
+func (o *output) describe(path string, p *partition) (iceberg.DataFile, error) {
+	m := o.metrics
+	b, err := iceberg.NewDataFileBuilder(p.spec, iceberg.EntryContentData, path, iceberg.ParquetFile, p.values, nil, nil, m.Count(), int64(len(o.content)))
+	if err != nil {
+		return nil, err
+	}
+	lower, upper := m.LowerBoundValues(), m.UpperBoundValues()
+	nulls, nans := map[int]int64{}, map[int]int64{}
+	for id := range m.ValueCounts() {
+		facts := o.columns[id]
+		nulls[id] = facts.nulls
+		// Without a count of NaNs, Java takes the bounds for all there is, and deletes whole files by them.
+		if facts.isFloat {
+			nans[id] = facts.nans
+		}
+		if facts.unbounded {
+			delete(lower, id)
+			delete(upper, id)
+		}
+	}
+	const blockSize = 64 << 20 // Format 1 requires the field, and Java writes this.
+	return b.BlockSizeInBytes(blockSize).ColumnSizes(m.ColumnSizes()).ValueCounts(m.ValueCounts()).
+		NullValueCounts(nulls).NaNValueCounts(nans).
+		LowerBoundValues(lower).UpperBoundValues(upper).SplitOffsets(m.SplitOffsets()).Build(), nil
 }

@@ -213,3 +213,15 @@ func (r *run) sweep(ctx context.Context) (settled int64, err error) {
 	}
 	return tally.Manifests + tally.Lists + tally.Statistics, err
 }
+
+type settings struct {
+	policy.Retention
+	grace time.Duration
+}
+
+func readSettings(properties map[string]string) (s settings, _ error) {
+	var errs [2]error
+	s.Retention, errs[0] = policy.ReadRetention(properties)
+	s.grace, errs[1] = property.ExpireGrace.Duration(properties)
+	return s, errors.Join(errs[:]...)
+}

@@ -9,6 +9,7 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -71,4 +72,98 @@ func (s Subject) oldSnapshots(now time.Time) Finding {
 		return f.says(Attention, "%s of %s past retention", phrase.Number(int64(len(old.Snapshots))), all)
 	}
 	return f.says(OK, "%s, none past retention", all)
+}
+
+const (
+	// filesPerTarget is how many average files must fit the target. With fewer, merging may save none.
+	filesPerTarget = 2
+	// manyDeleteFiles is where opening them starts to show in a scan.
+	manyDeleteFiles = 10
+	// heavyDeleteShare is the part of the stored rows that a scan may read in vain.
+	heavyDeleteShare = 0.1
+)
+
+// totals are from a snapshot's summary. A count that its writer left out is negative.
+type totals struct{ dataFiles, deleteFiles, bytes, rows, deletes int64 }
+
+func (s Subject) totals() totals {
+	id, ok := s.Table.Ref("main")
+	if !ok {
+		return totals{}
+	}
+	head, _ := s.Table.Snapshot(id)
+	summary := head.Summary()
+	count := func(key string) int64 {
+		n, err := strconv.ParseInt(summary[key], 10, 63) // so that two can be added
+		if err != nil {
+			return -1
+		}
+		return n
+	}
+	t := totals{
+		dataFiles: count("total-data-files"), deleteFiles: count("total-delete-files"), bytes: count("total-files-size"), rows: count("total-records"),
+		deletes: max(0, count("total-position-deletes")) + max(0, count("total-equality-deletes")),
+	}
+	if s.Table.FormatVersion() == 1 {
+		t.deleteFiles = 0
+	}
+	return t
+}
+
+// average counts delete files too, since the total size does.
+func (t totals) average() int64 { return t.bytes / max(1, t.dataFiles+max(0, t.deleteFiles)) }
+
+func (s Subject) files() []Finding {
+	settings, err := policy.ReadCompaction(s.Policy)
+	obstacle := cmp.Or(policy.WhyNotRewrite(s.Table), policy.WhyNotEncode(s.Table.Properties()))
+	t := s.totals()
+	small, deletes := s.finding("small-files", "compact", err, obstacle), deleteFiles(s.finding("delete-files", "compact", err, obstacle), t)
+	if err != nil {
+		return []Finding{small.says(Unknown, "A setting of compaction cannot be read, so there is no target to compare with"), deletes}
+	}
+	if deletes.Status == Attention && t.dataFiles > 0 && !policy.IsSmall(t.bytes/t.dataFiles, settings.TargetBytes) {
+		deletes.Obstacle = cmp.Or(deletes.Obstacle, "compaction applies deletes only to small data files, and these are not small on average")
+	}
+	return []Finding{s.smallFiles(small, t, settings), deletes}
+}
+
+func (s Subject) smallFiles(f Finding, t totals, settings policy.Compaction) Finding {
+	switch {
+	case t.dataFiles == 0:
+		return f.says(OK, "No data files")
+	case t.dataFiles < 0 || t.bytes < 0:
+		return f.says(Unknown, "The current snapshot's writer did not record the number and size of its files")
+	}
+	sizes := phrase.Count(t.dataFiles, "data file") + " average " + phrase.Bytes(t.average())
+	if t.dataFiles == 1 {
+		sizes = "1 data file of " + phrase.Bytes(t.average())
+	}
+	sizes += "; the target is " + phrase.Bytes(settings.TargetBytes)
+	switch {
+	case t.average() > settings.TargetBytes/filesPerTarget:
+		return f.says(OK, "%s", sizes)
+	case t.dataFiles < settings.MinFiles:
+		return f.says(OK, "%s, and merging starts at %s", sizes, phrase.Count(settings.MinFiles, "file"))
+	case len(s.Table.Partitioning()) > 0:
+		return f.says(Unknown, "%s. Files are merged only within a partition, so it takes a dry run to tell whether compaction would help", sizes)
+	}
+	return f.says(Attention, "%s", sizes)
+}
+
+func deleteFiles(f Finding, t totals) Finding {
+	switch {
+	case t.deleteFiles == 0:
+		return f.says(OK, "No delete files")
+	case t.deleteFiles < 0:
+		return f.says(Unknown, "The current snapshot's writer did not record the number of its delete files")
+	}
+	status, text := OK, phrase.Count(t.deleteFiles, "delete file")
+	counted := t.deletes > 0 && t.rows > 0
+	if counted {
+		text += " with " + phrase.Count(t.deletes, "delete") + ", against " + phrase.Count(t.rows, "stored row")
+	}
+	if t.deleteFiles >= manyDeleteFiles || counted && float64(t.deletes) >= heavyDeleteShare*float64(t.rows) {
+		status = Attention
+	}
+	return f.says(status, "%s", text)
 }

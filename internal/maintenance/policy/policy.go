@@ -5,3 +5,147 @@
 //
 // It may import the ground.
 package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
+	"github.com/serac-catalog/serac/internal/iceberg/property"
+)
+
+// Compaction tunes the job "compact".
+type Compaction struct {
+	// TargetBytes is the table's target file size, or SliceBytes if that is less.
+	TargetBytes, SliceBytes int64
+	MinFiles, BusyFiles     int64
+	Quiet                   time.Duration
+}
+
+// ReadCompaction names every property that has a bad value.
+func ReadCompaction(properties map[string]string) (c Compaction, _ error) {
+	var errs [5]error
+	c.TargetBytes, errs[0] = property.TargetFileSize.Number(properties)
+	c.SliceBytes, errs[1] = property.CompactSlice.Number(properties)
+	c.MinFiles, errs[2] = property.CompactMinFiles.Number(properties)
+	c.BusyFiles, errs[3] = property.CompactBusyFiles.Number(properties)
+	c.Quiet, errs[4] = property.CompactQuiet.Duration(properties)
+	c.TargetBytes = min(c.TargetBytes, c.SliceBytes)
+	return c, errors.Join(errs[:]...)
+}
+
+// IsSmall is Iceberg's rule for a file that is worth merging.
+func IsSmall(size, target int64) bool { return size < target-target/4 }
+
+// WhyNotRewrite says why neither data files nor manifests of a table can be rewritten, or "" if they can.
+func WhyNotRewrite(table *metadata.Table) string {
+	switch {
+	case table.Encrypted():
+		return "the table is encrypted"
+	case table.FormatVersion() > 2:
+		return fmt.Sprintf("the table has format version %d, whose row lineage a rewrite would not keep", table.FormatVersion())
+	}
+	return ""
+}
+
+// WhyNotEncode says why data files cannot be written as a table's properties ask, or "" if they can.
+func WhyNotEncode(properties map[string]string) string {
+	if format, set := properties["write.format.default"]; set && !strings.EqualFold(format, "parquet") {
+		return fmt.Sprintf("the table's write.format.default is %.40q, and only Parquet is written", format)
+	}
+	codec, set := properties["write.parquet.compression-codec"]
+	codec = strings.ToLower(codec)
+	if set && !slices.Contains([]string{"zstd", "gzip", "snappy", "brotli", "uncompressed"}, codec) {
+		return fmt.Sprintf("the table's write.parquet.compression-codec is %.40q, which is not written", codec)
+	}
+	return ""
+}
+
+// Retention is a table's settings for expiry. A ref's own come before them.
+type Retention struct{ minSnapshots, maxSnapshotAgeMS, maxRefAgeMS int64 }
+
+// ReadRetention names every property that has a bad value.
+func ReadRetention(properties map[string]string) (r Retention, _ error) {
+	var errs [3]error
+	r.minSnapshots, errs[0] = property.MinSnapshots.Number(properties)
+	r.maxSnapshotAgeMS, errs[1] = property.MaxSnapshotAge.Number(properties)
+	r.maxRefAgeMS, errs[2] = property.MaxRefAge.Number(properties)
+	return r, errors.Join(errs[:]...)
+}
+
+// WhyNotWalk says why no job can learn which files a table uses, or "" if one can.
+func WhyNotWalk(table *metadata.Table) string {
+	if table.Encrypted() {
+		return "the table is encrypted, so its manifests cannot be read"
+	}
+	return ""
+}
+
+// Expiry is what has expired at one moment.
+type Expiry struct {
+	Snapshots []int64
+	Refs      []string
+	// Next is when the clock alone may add to it, or zero for never.
+	Next time.Time
+}
+
+// young reports whether a snapshot is within an age, and notes when it no longer will be.
+func (e *Expiry) young(s metadata.Snapshot, maxAgeMS int64, now time.Time) bool {
+	if s.TimestampMS < now.UnixMilli()-maxAgeMS {
+		return false
+	}
+	if end := s.TimestampMS + maxAgeMS + 1; end > s.TimestampMS && end < never && (e.Next.IsZero() || end < e.Next.UnixMilli()) {
+		e.Next = time.UnixMilli(end)
+	}
+	return true
+}
+
+// never is the year 3000, in milliseconds.
+const never = 32_503_680_000_000
+
+// Choose applies the specification's snapshot retention policy, as Java's RemoveSnapshots does.
+func (r Retention) Choose(table *metadata.Table, now time.Time) (e Expiry) {
+	byID := make(map[int64]metadata.Snapshot, len(table.Snapshots()))
+	for _, s := range table.Snapshots() {
+		byID[s.ID] = s
+	}
+	parent := func(s metadata.Snapshot) (metadata.Snapshot, bool) {
+		if s.Parent == nil {
+			return s, false
+		}
+		s, found := byID[*s.Parent]
+		return s, found
+	}
+	kept, tagged, onBranch := map[int64]bool{}, map[int64]bool{}, map[int64]bool{}
+	for _, ref := range table.Retentions() {
+		head := byID[ref.Snapshot]
+		switch {
+		case ref.Name != "main" && !e.young(head, cmp.Or(ref.MaxRefAgeMS, r.maxRefAgeMS), now):
+			e.Refs = append(e.Refs, ref.Name)
+			continue
+		case !ref.IsBranch:
+			tagged[head.ID] = true
+			continue
+		}
+		least, maxAge := cmp.Or(ref.MinSnapshots, r.minSnapshots), cmp.Or(ref.MaxSnapshotAgeMS, r.maxSnapshotAgeMS)
+		// Clients write the parents, so they may form a circle.
+		steps := int64(0)
+		for s, ok := head, true; ok && steps < int64(len(byID)) && (steps < least || e.young(s, maxAge, now)); s, ok = parent(s) {
+			kept[s.ID] = true
+			steps++
+		}
+		for s, ok := head, true; ok && !onBranch[s.ID]; s, ok = parent(s) {
+			onBranch[s.ID] = true
+		}
+	}
+	for _, s := range table.Snapshots() {
+		if !kept[s.ID] && !tagged[s.ID] && (onBranch[s.ID] || !e.young(s, r.maxSnapshotAgeMS, now)) {
+			e.Snapshots = append(e.Snapshots, s.ID)
+		}
+	}
+	return e
+}

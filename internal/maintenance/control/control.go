@@ -1,3 +1,7 @@
+// Package control holds the operations by which people watch and steer a table's maintenance: its
+// policy, its health, its schedule, its past runs, and requests for a run. It links no job.
+//
+// It may import agenda, health, the catalog and the ground.
 package control
 
 import (
@@ -11,13 +15,69 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog/access"
 	"github.com/serac-catalog/serac/internal/catalog/auth"
+	"github.com/serac-catalog/serac/internal/catalog/custody"
+	"github.com/serac-catalog/serac/internal/catalog/deletion"
+	"github.com/serac-catalog/serac/internal/catalog/guard"
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/maintenance/agenda"
+	"github.com/serac-catalog/serac/internal/maintenance/health"
 )
+
+// Policy returns the maintenance properties that hold for a table.
+func Policy(ctx context.Context, authz *auth.Authorizer, id naming.Ident) (map[string]string, error) {
+	p, d, err := authz.ReadCurrent(ctx, journal.Table, id, access.Describe)
+	if err != nil {
+		return nil, err
+	}
+	return guard.Inherited(ctx, authz, p.Namespace, p.InForce(d.Properties()))
+}
+
+// NamespacePolicy returns what Policy would for a table there that sets nothing itself.
+func NamespacePolicy(ctx context.Context, authz *auth.Authorizer, ns naming.Namespace) (map[string]string, error) {
+	if _, err := authz.ReadNamespace(ctx, ns, access.Describe); err != nil {
+		return nil, err
+	}
+	return guard.Inherited(ctx, authz, ns, nil)
+}
+
+// Checkup is what maintenance a table needs, and the policy that it was judged by.
+type Checkup struct {
+	Policy map[string]string
+	// Paused says that a restore has paused maintenance.
+	Paused bool
+	// WhyKeepFiles says why no file may be deleted.
+	WhyKeepFiles string
+	// Ignored names the properties that came with the table and have no effect without consent.
+	Ignored  []string
+	Findings []health.Finding
+}
+
+// CheckHealth judges what maintenance a table needs. It reads no file but the table's current metadata.
+func CheckHealth(ctx context.Context, authz *auth.Authorizer, id naming.Ident) (Checkup, error) {
+	p, d, err := authz.ReadCurrent(ctx, journal.Table, id, access.Describe)
+	if err != nil {
+		return Checkup{}, err
+	}
+	facts, err := deletion.Facts(ctx, authz, p, d.Properties())
+	if err != nil {
+		return Checkup{}, err
+	}
+	s := health.Subject{Table: d.(*metadata.Table), Policy: facts.Policy, WhyKeepFiles: facts.WhyKeepFiles(), WhyNotRun: p.WhyNotMaintain()}
+	switch {
+	case p.CheckWritable() != nil:
+		s.WhyNotRun = "the table is read-only"
+	case facts.Paused:
+		s.WhyNotRun = custody.PausedReason
+	}
+	return Checkup{
+		Policy: s.Policy, Paused: facts.Paused, WhyKeepFiles: s.WhyKeepFiles, Ignored: facts.Consent.Ignored, Findings: health.Check(s, authz.DB.Config.Now()),
+	}, nil
+}
 
 func taskOf(db *state.DB, p *item.Pointer) agenda.Key {
 	return agenda.Key{Warehouse: db.Warehouse.Name, Kind: agenda.Maintain, Entity: p.ID}
