@@ -12,12 +12,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/v1"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 )
 
-// assumedTokenLife is the life of a token that states none. A refusal renews it sooner.
-const assumedTokenLife = time.Hour
+// assumedTokenSeconds is the life of a token that states none. A refusal renews it sooner.
+const assumedTokenSeconds = "3600"
+
+// errNoToken stands in for a decoder's message, which can quote the reply.
+var errNoToken = errors.New("the reply holds no token")
 
 // newBearer returns nil if the options hold neither a credential nor a token.
 func (c *Client) newBearer(options Options) (*bearer, error) {
@@ -33,9 +37,12 @@ func (c *Client) newBearer(options Options) (*bearer, error) {
 		return nil, fmt.Errorf("refusing to send a secret to %s unencrypted: use https, or --allow-http on a network that you trust", c.base.Host)
 	}
 	b := &bearer{client: c.Anonymous(), token: options.Token, grant: clientcredentials.Config{
-		ClientID: id, ClientSecret: secret, Scopes: strings.Fields(options.Scope),
+		ClientID: id, ClientSecret: secret,
 		TokenURL: c.base.String() + "/v1/oauth/tokens", AuthStyle: oauth2.AuthStyleInParams,
 	}}
+	if options.Scope != "" {
+		b.grant.Scopes = []string{options.Scope} // as typed, since only the issuer knows its syntax
+	}
 	if options.TokenURL == "" {
 		return b, nil
 	}
@@ -78,13 +85,9 @@ func (b *bearer) login(ctx context.Context) error {
 		return failed.Err
 	}
 	if err != nil {
-		return errors.New("the reply holds no token") // the library's message can quote the reply
+		return errNoToken
 	}
-	life := issued.Expiry.Sub(asked)
-	if issued.Extra("expires_in") == nil {
-		life = assumedTokenLife
-	}
-	b.token, b.renewAt = issued.AccessToken, asked.Add(life/2)
+	b.token, b.renewAt = issued.AccessToken, asked.Add(issued.Expiry.Sub(asked)/2)
 	return nil
 }
 
@@ -97,8 +100,20 @@ func (b *bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The library gets only the members that are used, since it refuses a good token over an odd value in another.
+	used := struct {
+		Token   string      `json:"access_token"`
+		Seconds json.Number `json:"expires_in"`
+	}{Seconds: assumedTokenSeconds}
+	if json.Unmarshal(reply.Body, &used) != nil {
+		return nil, errNoToken
+	}
+	body, err := json.Marshal(used)
+	if err != nil {
+		return nil, errNoToken
+	}
 	// With no Content-Type the library reads JSON, which it would not for an issuer that says text/plain.
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(reply.Body))}, nil
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(body))}, nil
 }
 
 // discard makes the next request get a new token, and reports whether it can.

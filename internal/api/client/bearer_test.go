@@ -86,3 +86,32 @@ func TestASecretIsOnlySentWhereItIsSafe(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOddReplyGivesItsTokenAndTheScopeGoesAsTyped(t *testing.T) {
+	const scope = " read\twrite  all "
+	for _, odd := range []string{
+		`"token_type":1`, `"refresh_token":false`, `"error":"none"`, `"error":0`, `"error_description":{}`, `"error_uri":[]`,
+		`"expires_in":null`, `"expires_in":"600"`, `"Expires_In":600`, `"padding":"` + strings.Repeat("x", 2<<20) + `"`,
+	} {
+		var issued atomic.Int32
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.PostFormValue("scope") == scope:
+				issued.Add(1)
+				fmt.Fprintf(w, `{"access_token":"good",%s}`, odd)
+			case r.Header.Get("Authorization") != "Bearer good":
+				w.WriteHeader(http.StatusUnauthorized)
+			}
+		}))
+		t.Cleanup(server.Close)
+		c, err := New(t.Context(), Options{URI: server.URL, Credential: "id:secret", Scope: scope})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 2 {
+			if err := c.Do(t.Context(), http.MethodGet, "/x", nil, nil, nil); err != nil || issued.Load() != 1 {
+				t.Errorf("%.40s: %v after %d tokens", odd, err, issued.Load())
+			}
+		}
+	}
+}
