@@ -3,6 +3,8 @@ package store
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -39,4 +41,13 @@ func (i Item) Decode(v any) error {
 			ErrFormat, format, Format)
 	}
 	return i.Unmarshal(v)
+}
+
+// DecodeOnly is Decode for the named attributes, so that damage to any other stops nothing.
+func (i Item) DecodeOnly(v any, names ...string) error {
+	part := maps.Clone(i)
+	maps.DeleteFunc(part, func(name string, _ types.AttributeValue) bool {
+		return name != formatAttribute && !slices.Contains(names, name)
+	})
+	return part.Decode(v)
 }

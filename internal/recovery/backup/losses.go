@@ -69,7 +69,7 @@ func CheckFiles(ctx context.Context, target Target, files objects.Store, options
 			continue
 		}
 		p := &pointer{warehouse: item.ScopeOf(stored.Key())}
-		if err := stored.Decode(&p.Pointer); err != nil {
+		if err := stored.DecodeOnly(&p.Pointer, "kind", "id", "metadata_location", "namespace", "name", "claims", "borrowed"); err != nil {
 			return report, err
 		}
 		pointers = append(pointers, p)

@@ -12,9 +12,19 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/catalog/item"
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/store"
+)
+
+// A roll-forward reads only these attributes, so that an item which is damaged elsewhere stops nothing.
+var (
+	entityAttributes = []string{
+		"kind", "id", "uuid", "version", "metadata_location", "namespace", "name",
+		"claims", "borrowed", "read_only", "consent", "state", "purge", "drop_id",
+	}
+	namespaceAttributes = []string{"levels", "properties", "default_location"}
 )
 
 // entity is a stored table, view or function: live, dropped or only staged.
@@ -102,13 +112,9 @@ func (s *restored) add(stored store.Item) error {
 		return s.addEntity(stored, item.ScopeOf(key), kind == item.StagePrefix)
 	case kind == item.NamespacePrefix:
 		return s.addNamespace(stored, item.ScopeOf(key))
-	case kind == item.ClaimPrefix:
-		var claim item.Path
-		if err := stored.Decode(&claim); err != nil || claim.Warehouse != item.DefaultWarehouse {
-			return err
-		}
-		root, err := objects.Parse(claim.Root)
-		s.roots[claim.Owner] = append(s.roots[claim.Owner], root)
+	case kind == item.ClaimPrefix && stored.Text("warehouse") == item.DefaultWarehouse:
+		root, err := objects.Parse(stored.Text("root"))
+		s.roots[stored.Text("owner")] = append(s.roots[stored.Text("owner")], root)
 		return err
 	case kind == item.JudgedPartition:
 		var j item.Judged
@@ -116,12 +122,8 @@ func (s *restored) add(stored store.Item) error {
 		s.judged[j.Subject], s.everJudged[j.Subject] = j, true
 		return err
 	case kind == item.JournalPrefix:
-		// Only this much of a journal.Record is read, so that one which is damaged elsewhere stops nothing.
-		var r struct {
-			Epoch int64 `dynamodbav:"epoch"`
-			AtMS  int64 `dynamodbav:"at"`
-		}
-		err := stored.Decode(&r)
+		var r journal.Record
+		err := stored.DecodeOnly(&r, "epoch", "at")
 		s.lastChanges[r.Epoch] = max(s.lastChanges[r.Epoch], r.AtMS)
 		return err
 	}
@@ -130,7 +132,7 @@ func (s *restored) add(stored store.Item) error {
 
 func (s *restored) addEntity(stored store.Item, warehouse string, staged bool) (err error) {
 	e := &entity{warehouse: warehouse}
-	if err := stored.Decode(&e.Tombstone); err != nil {
+	if err := stored.DecodeOnly(&e.Tombstone, entityAttributes...); err != nil {
 		return err
 	}
 	if staged {
@@ -149,7 +151,7 @@ func (s *restored) addEntity(stored store.Item, warehouse string, staged bool) (
 
 func (s *restored) addNamespace(stored store.Item, warehouse string) error {
 	n := &namespace{warehouse: warehouse}
-	if err := stored.Decode(&n.Namespace); err != nil {
+	if err := stored.DecodeOnly(&n.Namespace, namespaceAttributes...); err != nil {
 		return err
 	}
 	if at, err := objects.Parse(n.DefaultLocation); err == nil && warehouse == item.DefaultWarehouse && len(n.Levels) == 1 {

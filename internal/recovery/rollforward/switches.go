@@ -29,7 +29,7 @@ func Deleting(ctx context.Context, s store.Scanner) (places []Place, _ error) {
 			continue
 		}
 		var n item.Namespace // a warehouse stores its properties alike
-		if err := stored.Decode(&n); err != nil {
+		if err := stored.DecodeOnly(&n, namespaceAttributes...); err != nil {
 			return nil, err
 		}
 		if property.Expire.IsTrue(n.Properties) || property.Orphans.IsTrue(n.Properties) {
