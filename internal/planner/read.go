@@ -86,9 +86,9 @@ func read(ctx context.Context, files objects.Store, path string, limit int64) ([
 func explain(path string, err error) error {
 	switch {
 	case errors.Is(err, custody.ErrOutside):
-		return &refusal.Error{Reason: refusal.Forbidden, Message: fmt.Sprintf("Cannot plan the scan: %.500s is %v, so only a client can read it", path, custody.ErrOutside)}
+		return refusal.New(refusal.Forbidden, "Cannot plan the scan: %.500s is %v, so only a client can read it", path, custody.ErrOutside)
 	case errors.Is(err, objects.ErrNotFound):
-		return &refusal.Error{Reason: refusal.NoSuchFile, Message: fmt.Sprintf("Failed to open input stream for file: %.500s", path)}
+		return refusal.New(refusal.NoSuchFile, "Failed to open input stream for file: %.500s", path)
 	case errors.Is(err, objects.ErrTooLarge):
 		return unreadable(path, fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20))
 	case errors.Is(err, fs.ErrPermission):
@@ -98,9 +98,9 @@ func explain(path string, err error) error {
 }
 
 func unreadable(path string, cause error) error {
-	return &refusal.Error{Reason: refusal.InvalidMetadata, Message: fmt.Sprintf("Cannot plan the scan from %.500s: %.500s", path, cause.Error())}
+	return refusal.New(refusal.InvalidMetadata, "Cannot plan the scan from %.500s: %.500s", path, cause.Error())
 }
 
 func invalid(format string, args ...any) error {
-	return &refusal.Error{Reason: refusal.Invalid, Message: fmt.Sprintf(format, args...)}
+	return refusal.New(refusal.Invalid, format, args...)
 }

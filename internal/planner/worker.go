@@ -17,8 +17,8 @@ import (
 const (
 	// workTime is how long a worker has for a plan. Java's client waits no longer.
 	workTime = 5 * time.Minute
-	// farewellTime is for storing a failure.
-	farewellTime = 10 * time.Second
+	// cleanupTime is for storing a failure.
+	cleanupTime = 10 * time.Second
 	// plansAtOnce bounds the memory of one process. Further plans wait, and keep their leases.
 	plansAtOnce = 2
 )
@@ -56,9 +56,9 @@ func (p *Planner) Work(ctx context.Context, ref plans.Ref) error {
 	if refused, ok := errors.AsType[*refusal.Error](tooSlow(timed, err)); ok {
 		why = *refused
 	}
-	farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTime)
+	cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
 	defer cancel()
-	return unlessGone(draft.Fail(farewell, why))
+	return unlessGone(draft.Fail(cleanup, why))
 }
 
 func unlessGone(err error) error {
@@ -68,7 +68,7 @@ func unlessGone(err error) error {
 	return err
 }
 
-// beat returns when ctx ends, or with ErrPlanGone.
+// beat returns when ctx ends, or with plans.ErrGone.
 func (p *Planner) beat(ctx context.Context, draft *plans.Draft) error {
 	for {
 		select {
@@ -77,7 +77,7 @@ func (p *Planner) beat(ctx context.Context, draft *plans.Draft) error {
 		case <-time.After(p.config.Heartbeat):
 		}
 		// A renewal that was cut off could land unseen, and the next write would then fail.
-		renewing, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTime)
+		renewing, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
 		err := draft.Renew(renewing)
 		cancel()
 		if errors.Is(err, plans.ErrGone) {

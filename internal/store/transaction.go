@@ -54,6 +54,14 @@ type Condition struct {
 	Value any
 }
 
+// Unchanged holds while an attribute that each write renews is as it was read. For "", there must still be no item.
+func Unchanged(attribute, read string) []Condition {
+	if read == "" {
+		return []Condition{Absent()}
+	}
+	return []Condition{Equal(attribute, read)}
+}
+
 // Absent holds if there is no item.
 func Absent() Condition { return Missing(PartitionAttribute) }
 

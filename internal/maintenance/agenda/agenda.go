@@ -63,13 +63,6 @@ type taskItem struct {
 	Expires  int64  `dynamodbav:"expires,omitempty"`
 }
 
-func (t taskItem) unchanged() []store.Condition {
-	if t.Revision == "" {
-		return []store.Condition{store.Absent()}
-	}
-	return []store.Condition{store.Equal("revision", t.Revision)}
-}
-
 func (a Agenda) read(ctx context.Context, key Key) (item store.Item, t taskItem, err error) {
 	item, err = a.Store.Get(ctx, key.item())
 	if item != nil && err == nil {
@@ -127,7 +120,7 @@ func replace(key Key, before, after taskItem) (actions []store.Action, err error
 	if !waits && !after.On {
 		after.Expires = after.OffUntilMS / 1000
 	}
-	own := store.Action{Verb: store.Delete, Key: key.item(), If: before.unchanged()}
+	own := store.Action{Verb: store.Delete, Key: key.item(), If: store.Unchanged("revision", before.Revision)}
 	if after.worthKeeping() {
 		own.Verb = store.Put
 		own.Item, err = store.Encode(after)

@@ -83,8 +83,6 @@ type run struct {
 	table   *target.Table
 	backlog backlog
 	saved   checkpoint
-	// preview is the table as a dry run's commit would leave it.
-	preview *metadata.Table
 	// full says that snapshots were left for want of room in the backlog, and swept that some was made.
 	full, swept bool
 	result      maintenance.Result
@@ -125,7 +123,8 @@ func (r *run) expire(ctx context.Context) (err error) {
 		return err
 	}
 	if r.DryRun {
-		r.preview = after
+		r.table = new(*r.table) // The sweep goes by the table as the commit would leave it.
+		r.table.Metadata = after
 	} else {
 		r.Progress("expiring snapshots", 0, len(before.Snapshots())-len(after.Snapshots()))
 		before, after, err = r.table.Commit(ctx, commit)
@@ -186,23 +185,18 @@ func (r *run) sweep(ctx context.Context) (settled int64, err error) {
 	if r.DryRun {
 		due, rest = rootsOf(r.backlog.Expired), backlog{}
 	}
-	if r.preview != nil {
-		r.table = new(*r.table)
-		r.table.Metadata = r.preview
-	}
-	table := r.table
 	if due.Len() == 0 {
 		return 0, nil
 	}
-	needs := reach.New(table.Files(), table.Locations(), r.Progress)
-	if err := needs.KeepTable(ctx, table.Metadata, table.Pointer.MetadataLocation); err != nil {
+	needs := reach.New(r.table.Files(), r.table.Locations(), r.Progress)
+	if err := needs.KeepTable(ctx, r.table.Metadata, r.table.Pointer.MetadataLocation); err != nil {
 		return 0, err
 	}
 	if err := needs.KeepRemains(ctx, rest.roots()); err != nil {
 		return 0, err
 	}
 	var tally reach.Tally
-	err = needs.Sweep(ctx, table, r.DryRun, func(ctx context.Context, remove func(objects.Location) error) (err error) {
+	err = needs.Sweep(ctx, r.table, r.DryRun, func(ctx context.Context, remove func(objects.Location) error) (err error) {
 		tally, err = needs.Dispose(ctx, due, remove)
 		return err
 	})

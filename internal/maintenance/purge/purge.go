@@ -159,9 +159,15 @@ func (r *run) removeAll(ctx context.Context, table *metadata.Table, remove func(
 	}
 	tally, err := r.walk().Dispose(ctx, walk.RootsOf(table).With(expired), remove)
 	counts := tally.Counts()
-	if err == nil {
-		counts["deleted-metadata-files"], err = removeInTurn(ctx, groups, remove)
+	if err != nil {
+		return counts, err
 	}
+	// A group is begun only when the one before is gone.
+	var removed atomic.Int64
+	for i := 0; i < len(groups) && err == nil; i++ {
+		err = reach.Remove(ctx, groups[i], remove, func(objects.Location) { removed.Add(1) })
+	}
+	counts["deleted-metadata-files"] = removed.Load()
 	return counts, err
 }
 
@@ -196,13 +202,4 @@ func (r *run) metadataFiles(ctx context.Context, current *metadata.Table) (group
 	add(notes...)
 	slices.Reverse(groups)
 	return groups, err
-}
-
-// removeInTurn begins a group only when the one before is gone.
-func removeInTurn(ctx context.Context, groups [][]objects.Location, remove func(objects.Location) error) (_ int64, err error) {
-	var removed atomic.Int64
-	for i := 0; i < len(groups) && err == nil; i++ {
-		err = reach.Remove(ctx, groups[i], remove, func(objects.Location) { removed.Add(1) })
-	}
-	return removed.Load(), err
 }

@@ -138,9 +138,7 @@ type opened struct {
 }
 
 func (d *disposal) run(ctx context.Context, roots walk.Roots) error {
-	lists, err := d.openAll(ctx, d.unneeded(roots.Lists), func(_ objects.Location, list []byte) ([]string, error) {
-		return manifest.Manifests(list)
-	})
+	lists, err := d.openAll(ctx, d.unneeded(roots.Lists), manifest.Manifests)
 	if err != nil {
 		return err
 	}
@@ -161,7 +159,7 @@ func (d *disposal) run(ctx context.Context, roots walk.Roots) error {
 }
 
 func (d *disposal) removeManifests(ctx context.Context, files []objects.Location) error {
-	manifests, err := d.openAll(ctx, files, filesOf)
+	manifests, err := d.openAll(ctx, files, manifest.Files)
 	if err != nil {
 		return err
 	}

@@ -68,12 +68,11 @@ func (w *Walk) own(path string) (objects.Location, bool) {
 }
 
 // A decoder returns the paths that a file names.
-type decoder func(at objects.Location, content []byte) ([]string, error)
-
-func filesOf(_ objects.Location, content []byte) ([]string, error) { return manifest.Files(content) }
+type decoder func(content []byte) ([]string, error)
 
 // manifestsOf decodes a manifest list, and notes what shows whether it and its manifests are whole.
-func (w *Walk) manifestsOf(at objects.Location, list []byte) (paths []string, _ error) {
+func (w *Walk) manifestsOf(path string, list []byte) (paths []string, _ error) {
+	at, _ := w.own(path)
 	all, err := manifest.Names(list)
 	if s, live := w.snapshots.LoadAndDelete(at); live && err == nil {
 		w.totals.Compare(at.String(), all, s.(metadata.Snapshot).Summary())
@@ -100,7 +99,7 @@ func (w *Walk) open(ctx context.Context, at objects.Location, decode decoder) ([
 	} else if err != nil {
 		return nil, err
 	}
-	paths, err := decode(at, content)
+	paths, err := decode(content)
 	if listed, known := w.lengths.Load(at); known && err == nil {
 		err = manifest.CheckLength(content, listed.(int64))
 	}
@@ -194,10 +193,10 @@ func (w *Walk) keep(ctx context.Context, roots walk.Roots, remains bool) error {
 			return paths
 		},
 		ReadList: func(ctx context.Context, path string) ([]string, error) {
-			return read(ctx, "reading manifest lists", path, w.manifestsOf)
+			return read(ctx, "reading manifest lists", path, func(list []byte) ([]string, error) { return w.manifestsOf(path, list) })
 		},
 		ReadManifest: func(ctx context.Context, path string) error {
-			files, err := read(ctx, "reading manifests", path, filesOf)
+			files, err := read(ctx, "reading manifests", path, manifest.Files)
 			w.mark(files...)
 			return err
 		},

@@ -175,17 +175,14 @@ func (d *Draft) current() item.Plan {
 func (d *Draft) save(ctx context.Context, change func(*item.Plan)) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	now, unchanged := d.auth.DB.Config.Now(), store.Absent()
-	if d.item.Turn != "" {
-		unchanged = store.Equal("turn", d.item.Turn)
-		if d.item.Status != item.PlanSubmitted || now.UnixMilli() >= d.item.LeaseUntil {
-			return ErrGone
-		}
+	now := d.auth.DB.Config.Now()
+	if d.item.Turn != "" && (d.item.Status != item.PlanSubmitted || now.UnixMilli() >= d.item.LeaseUntil) {
+		return ErrGone
 	}
 	next := d.item
 	change(&next)
 	next.Turn, next.LeaseUntil = uuid.NewString(), now.Add(workers.PlanLease).UnixMilli()
-	err := put(ctx, d.auth.DB, d.auth.DB.Keys.Plan(d.Ref.ID), next, unchanged)
+	err := put(ctx, d.auth.DB, d.auth.DB.Keys.Plan(d.Ref.ID), next, store.Unchanged("turn", d.item.Turn)...)
 	if state.FailedCondition(err) {
 		// A resend fails on its own first sending.
 		var stored item.Plan

@@ -204,13 +204,6 @@ func (ix *Index) load(ctx context.Context, ref Ref) (e entry, _ error) {
 	return e, err
 }
 
-func (e entry) unchanged() []store.Condition {
-	if e.Revision == "" {
-		return []store.Condition{store.Absent()}
-	}
-	return []store.Condition{store.Equal("revision", e.Revision)}
-}
-
 // save replaces an entry, in the store and in saved.
 func (ix *Index) save(ctx context.Context, saved *entry, next entry) error {
 	next.Revision, next.Folders = uuid.NewString(), slices.Clone(next.Folders)
@@ -223,7 +216,7 @@ func (ix *Index) save(ctx context.Context, saved *entry, next entry) error {
 	if err != nil {
 		return err
 	}
-	actions := []store.Action{{Verb: store.Put, Key: next.key(), Item: item, If: saved.unchanged()}}
+	actions := []store.Action{{Verb: store.Put, Key: next.key(), Item: item, If: store.Unchanged("revision", saved.Revision)}}
 	if listing := (store.Key{Partition: borrowersPartition, Sort: next.ID}); next.listed() {
 		actions = append(actions, store.Action{Verb: store.Put, Key: listing, Item: item})
 	} else if saved.listed() {
@@ -241,6 +234,6 @@ func (ix *Index) remove(ctx context.Context, e entry) error {
 		return nil
 	}
 	return ix.write(ctx,
-		store.Action{Verb: store.Delete, Key: e.key(), If: e.unchanged()},
+		store.Action{Verb: store.Delete, Key: e.key(), If: store.Unchanged("revision", e.Revision)},
 		store.Action{Verb: store.Delete, Key: store.Key{Partition: borrowersPartition, Sort: e.ID}})
 }
