@@ -26,17 +26,17 @@ func build(cloud aws.Config, log *slog.Logger) (any, error) {
 	if err := env.Require("SERAC_EVENT_BUS"); err != nil {
 		return nil, err
 	}
-	r := relay.New(bus.New(eventbridge.NewFromConfig(cloud), os.Getenv("SERAC_EVENT_BUS")), os.Getenv("SERAC_STACK"), log)
+	r := &relay.Relay{Bus: bus.New(eventbridge.NewFromConfig(cloud), os.Getenv("SERAC_EVENT_BUS")), Stack: os.Getenv("SERAC_STACK"), Log: log}
 	// Under sam local the records are samples, and no stream brings any.
 	if !lambda.UnderSAMLocal(os.Getenv) {
-		r.Confirming(dynamo.New(dynamodb.NewFromConfig(cloud), os.Getenv("SERAC_DYNAMODB_TABLE")))
+		r.Journal = dynamo.New(dynamodb.NewFromConfig(cloud), os.Getenv("SERAC_DYNAMODB_TABLE"))
 	}
 	if maintain := os.Getenv("SERAC_MAINTAIN_FUNCTION"); maintain != "" {
 		client := awslambda.NewFromConfig(cloud)
-		r.Waking(func(ctx context.Context) error {
+		r.Wake = func(ctx context.Context) error {
 			_, err := client.Invoke(ctx, &awslambda.InvokeInput{FunctionName: &maintain, InvocationType: types.InvocationTypeEvent, Payload: []byte("{}")})
 			return err
-		})
+		}
 	}
 	return r.Handle, nil
 }

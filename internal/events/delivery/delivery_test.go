@@ -191,7 +191,7 @@ func TestSeenForgetsOnlyWhatIsPastItsWindow(t *testing.T) {
 	if first, again := len(seen.Fresh(events)), len(seen.Fresh(events[2:])); first != len(events) || again != 0 {
 		t.Errorf("%d were fresh at first, and %d again", first, again)
 	}
-	if forgotten := len(seen.Fresh(events[:2])); forgotten != 2 || len(seen.ids) != window {
-		t.Errorf("%d were forgotten, and %d are remembered", forgotten, len(seen.ids))
+	if forgotten := len(seen.Fresh(events[:2])); forgotten != 2 || seen.ids.Len() != window {
+		t.Errorf("%d were forgotten, and %d are remembered", forgotten, seen.ids.Len())
 	}
 }

@@ -106,15 +106,7 @@ func From(r journal.Record) Event {
 	}
 	principal, _ := clip(r.Principal, maxPrincipalBytes)
 	request, _ := clip(r.RequestID, maxLabelBytes)
-	var transaction Transaction
-	if r.TransactionSize > 0 {
-		transaction = Transaction{ID: r.Attempt, Size: r.TransactionSize}
-	}
-	var until time.Time
-	if r.RestorableUntilMS != 0 {
-		until = time.UnixMilli(r.RestorableUntilMS).UTC()
-	}
-	return Event{
+	e := Event{
 		SchemaVersion:       SchemaVersion,
 		ID:                  hex.EncodeToString(id[:16]),
 		Time:                time.UnixMilli(r.AtMS).UTC(),
@@ -135,14 +127,19 @@ func From(r journal.Record) Event {
 		UUID:                r.UUID,
 		OldMetadataLocation: r.OldMetadataLocation,
 		MetadataLocation:    r.MetadataLocation,
-		RestorableUntil:     until,
 		Reason:              r.Reason,
 		Purge:               r.Purge,
 		Commit:              commitFrom(r.Commit),
 		Access:              (*Access)(r.Access),
 		Run:                 RunFrom(r.Run),
-		Transaction:         transaction,
 	}
+	if r.TransactionSize > 0 {
+		e.Transaction = Transaction{ID: r.Attempt, Size: r.TransactionSize}
+	}
+	if r.RestorableUntilMS != 0 {
+		e.RestorableUntil = time.UnixMilli(r.RestorableUntilMS).UTC()
+	}
+	return e
 }
 
 var levelEscaper = strings.NewReplacer("%", "%25", ".", "%2E")

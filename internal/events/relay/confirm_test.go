@@ -39,7 +39,7 @@ func TestAnInvokerCanNeitherMakeUpAnEventNorAlterOne(t *testing.T) {
 	altered.Epoch++ // It is part of the id, by which the bus's stand-in knows an event.
 	changes, _ := inserts(t, []journal.Record{madeUp, records[0], altered})
 	r, server, log := start(t, bustest.Faults{})
-	r.Confirming(state)
+	r.Journal = state
 	same(t, "failed", deliver(t.Context(), t, r, changes))
 	same(t, "accepted", server.Accepted(), event.From(records[0]).ID, event.From(records[1]).ID)
 	if !strings.Contains(log.String(), "not in the journal") {
@@ -65,7 +65,7 @@ func TestAJournalThatCannotBeReadLosesNoEvent(t *testing.T) {
 	changes, ids := inserts(t, records)
 	r, server, _ := start(t, bustest.Faults{})
 	faulty := &stumbling{Store: state}
-	r.Confirming(faulty)
+	r.Journal = faulty
 	faulty.failures.Store(1)
 	same(t, "failed", deliver(t.Context(), t, r, changes), 0, 1)
 	same(t, "accepted", server.Accepted())

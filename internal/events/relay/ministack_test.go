@@ -51,7 +51,7 @@ func routed(t *testing.T, story storytest.Story) []string {
 	rig.Must(t, err)
 
 	changes, ids := inserts(t, story.Records)
-	same(t, "failed", deliver(ctx, t, relay.New(to, "test", slog.Default()), changes))
+	same(t, "failed", deliver(ctx, t, &relay.Relay{Bus: to, Stack: "test", Log: slog.Default()}, changes))
 	envelopes := make([]string, len(ids))
 	for giveUp := time.Now().Add(time.Minute); slices.Contains(envelopes, ""); {
 		if time.Now().After(giveUp) {

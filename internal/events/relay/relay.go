@@ -22,6 +22,7 @@ import (
 	"github.com/serac-catalog/serac/internal/aws/metric"
 	"github.com/serac-catalog/serac/internal/events/bus"
 	"github.com/serac-catalog/serac/internal/events/event"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -32,50 +33,61 @@ const (
 	// A blip delays events little, and a bus that stays down is not hammered.
 	firstPause = 200 * time.Millisecond
 	maxPause   = 15 * time.Second
+	// confirmAtOnce reads a full batch in a few round trips.
+	confirmAtOnce = 16
+	// wakeTimeout keeps maintenance from making events late.
+	wakeTimeout = 3 * time.Second
 )
 
 // Relay handles the batches of one stream.
 type Relay struct {
-	bus     *bus.Bus
-	stack   string
-	log     *slog.Logger
+	Bus *bus.Bus
+	// Stack is the dimension of the metric. For CloudWatch to see that, Log must write JSON.
+	Stack string
+	Log   *slog.Logger
+	// Journal, if set, makes the relay publish only what the catalog's own journal holds. Nothing in
+	// a batch shows that it came from the stream, and not from someone who invoked the function.
+	Journal store.Store
+	// Wake, if set, is called when the stream shows a request for a maintenance run. So the
+	// API function needs no Lambda client, and the stream no second reader.
+	Wake func(context.Context) error
+
 	checked atomic.Bool
-	wake    func(context.Context) error
-	journal store.Store
 }
 
-// New returns a relay whose metric has stack as its dimension. For CloudWatch to
-// see the metric, log must write JSON.
-func New(to *bus.Bus, stack string, log *slog.Logger) *Relay {
-	return &Relay{bus: to, stack: stack, log: log}
+// outgoing is an event, and the index of its record in the batch.
+type outgoing struct {
+	index int
+	event event.Event
+	// forged says that the journal has no such event.
+	forged bool
 }
 
 // Handle publishes a batch. Its error is always nil, because Lambda ignores the
 // reply that comes with one.
 func (r *Relay) Handle(ctx context.Context, batch Batch) (events.DynamoDBEventResponse, error) {
 	r.wakeMaintenance(ctx, batch)
-	var (
-		pending []event.Event
-		indexes []int // of pending, in the batch
-		failed  []int
-	)
+	var pending []*outgoing
+	var failed []int
 	for i, record := range batch.Records {
 		if !record.isJournalInsert() {
 			continue
 		}
 		e, err := record.event()
 		if err != nil {
-			r.log.Error("cannot read a journal record", "partition", record.Change.Keys.Partition.S,
+			r.Log.Error("cannot read a journal record", "partition", record.Change.Keys.Partition.S,
 				"sort", record.Change.Keys.Sort.S, "sequence_number", record.Change.SequenceNumber, "error", err)
 			failed = append(failed, i)
 			continue
 		}
-		pending, indexes = append(pending, e), append(indexes, i)
+		pending = append(pending, &outgoing{index: i, event: e})
 	}
 	if len(failed) > 0 {
 		r.countFailures(len(failed))
 	}
-	failed = append(failed, r.publishUntilDeadline(ctx, pending, indexes)...)
+	for _, o := range r.publishUntilDeadline(ctx, pending) {
+		failed = append(failed, o.index)
+	}
 
 	slices.Sort(failed)
 	reply := events.DynamoDBEventResponse{BatchItemFailures: make([]events.DynamoDBBatchItemFailure, len(failed))}
@@ -85,10 +97,22 @@ func (r *Relay) Handle(ctx context.Context, batch Batch) (events.DynamoDBEventRe
 	return reply, nil
 }
 
-// publishUntilDeadline retries for as long as the function has time, and returns the indexes in
-// the batch of the events that are left. Lambda counts its retries, however quickly they fail,
+// wakeMaintenance only logs a failure, since maintenance's schedule finds the request too.
+func (r *Relay) wakeMaintenance(ctx context.Context, batch Batch) {
+	if r.Wake == nil || !slices.ContainsFunc(batch.Records, streamRecord.isRequest) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, wakeTimeout)
+	defer cancel()
+	if err := r.Wake(ctx); err != nil {
+		r.Log.Warn("cannot wake maintenance", "error", err)
+	}
+}
+
+// publishUntilDeadline retries for as long as the function has time, and returns the
+// events that are left. Lambda counts its retries, however quickly they fail,
 // so reporting at once would spend them all on a short outage of the bus.
-func (r *Relay) publishUntilDeadline(ctx context.Context, pending []event.Event, indexes []int) []int {
+func (r *Relay) publishUntilDeadline(ctx context.Context, pending []*outgoing) []*outgoing {
 	var pauses backoff.BackOff = &backoff.StopBackOff{} // without a deadline, one attempt
 	if deadline, timed := ctx.Deadline(); timed {
 		pauses = &backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: maxPause, Multiplier: 2}
@@ -96,52 +120,81 @@ func (r *Relay) publishUntilDeadline(ctx context.Context, pending []event.Event,
 		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-replyMargin))
 		defer cancel()
 	}
-	confirmed := r.journal == nil
+	confirmed := r.Journal == nil
 	attempt := func() (err error) {
 		if !confirmed {
-			pending, indexes, err = r.confirm(ctx, pending, indexes)
+			pending, err = r.confirm(ctx, pending)
 			if err != nil {
 				return err
 			}
 			confirmed = true
 		}
-		return r.publish(ctx, pending)
+		pending, err = r.publish(ctx, pending)
+		return err
 	}
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+	_, _ = backoff.Retry(ctx, func() (any, error) {
 		err := attempt()
-		if err == nil {
-			return struct{}{}, nil
+		if err != nil {
+			r.Log.Error("cannot publish", "error", err)
+			r.countFailures(len(pending))
 		}
-		if partial, ok := errors.AsType[*bus.UnsentError](err); ok {
-			for n, i := range partial.Unsent {
-				pending[n], indexes[n] = pending[i], indexes[i]
-			}
-			pending, indexes = pending[:len(partial.Unsent)], indexes[:len(partial.Unsent)]
-		}
-		r.log.Error("cannot publish", "error", err)
-		r.countFailures(len(pending))
-		return struct{}{}, err
+		return nil, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
-	if err != nil {
-		return indexes
-	}
-	return nil
+	return pending
 }
 
-func (r *Relay) publish(ctx context.Context, pending []event.Event) error {
+// confirm replaces the events by the journal's versions, and leaves out those that the journal lacks.
+// After an error it leaves out none.
+func (r *Relay) confirm(ctx context.Context, claimed []*outgoing) ([]*outgoing, error) {
+	err := parallel.Each(ctx, confirmAtOnce, claimed, func(ctx context.Context, o *outgoing) error {
+		stored, err := event.Stored(ctx, r.Journal, o.event)
+		o.forged = stored == nil
+		if stored != nil {
+			o.event = *stored
+		}
+		return err
+	})
+	if err != nil {
+		return claimed, err
+	}
+	return slices.DeleteFunc(claimed, func(o *outgoing) bool {
+		if o.forged {
+			r.Log.Warn("ignored a record that is not in the journal", "event_id", o.event.ID)
+		}
+		return o.forged
+	}), nil
+}
+
+// publish returns the events that are not known to be accepted.
+func (r *Relay) publish(ctx context.Context, pending []*outgoing) (left []*outgoing, _ error) {
 	if len(pending) == 0 {
-		return nil
+		return nil, nil
 	}
 	if !r.checked.Load() {
-		if err := r.bus.Check(ctx); err != nil {
-			return err
+		if err := r.Bus.Check(ctx); err != nil {
+			return pending, err
 		}
 		r.checked.Store(true)
 	}
-	return r.bus.Publish(ctx, pending)
+	all := make([]event.Event, len(pending))
+	for i, o := range pending {
+		all[i] = o.event
+	}
+	err := r.Bus.Publish(ctx, all)
+	if err == nil {
+		return nil, nil
+	}
+	partial, ok := errors.AsType[*bus.UnsentError](err)
+	if !ok {
+		return pending, err
+	}
+	for _, i := range partial.Unsent {
+		left = append(left, pending[i])
+	}
+	return left, err
 }
 
 func (r *Relay) countFailures(n int) {
 	failures := metric.Count("RelayFailures")
-	r.log.Error("records were not relayed", metric.Stack, r.stack, failures.Name, n, metric.Declare(failures))
+	r.Log.Error("records were not relayed", metric.Stack, r.Stack, failures.Name, n, metric.Declare(failures))
 }

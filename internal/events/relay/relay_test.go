@@ -65,7 +65,7 @@ func deliver(ctx context.Context, t *testing.T, r *relay.Relay, changes []change
 
 func start(t *testing.T, faults bustest.Faults) (*relay.Relay, *bustest.Server, *bytes.Buffer) {
 	server, log := bustest.Start(t, faults), new(bytes.Buffer)
-	return relay.New(server.Bus, "prod", slog.New(slog.NewJSONHandler(log, nil))), server, log
+	return &relay.Relay{Bus: server.Bus, Stack: "prod", Log: slog.New(slog.NewJSONHandler(log, nil))}, server, log
 }
 
 func same[T comparable](t *testing.T, what string, got []T, want ...T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/store"
@@ -42,16 +43,21 @@ func (s streamRecord) isJournalInsert() bool {
 	return json.Unmarshal(s.Change.NewImage, &image) != nil || image[journal.RestoredAttribute] == nil
 }
 
+func (s streamRecord) isRequest() bool {
+	keys := s.Change.Keys
+	return s.EventName == "INSERT" && keys.Partition.S == item.RequestedPartition && strings.HasPrefix(keys.Sort.S, item.AtOnce)
+}
+
 func (s streamRecord) event() (event.Event, error) {
 	if len(s.Change.NewImage) == 0 {
 		return event.Event{}, errors.New("the stream holds no new image: set its view type to NEW_IMAGE")
 	}
-	item, err := attributevalue.UnmarshalMapJSON(s.Change.NewImage)
+	image, err := attributevalue.UnmarshalMapJSON(s.Change.NewImage)
 	if err != nil {
 		return event.Event{}, fmt.Errorf("decode the new image: %w", err)
 	}
 	var record journal.Record
-	if err := store.Item(item).Decode(&record); err != nil {
+	if err := store.Item(image).Decode(&record); err != nil {
 		return event.Event{}, err
 	}
 	key := store.Key{Partition: s.Change.Keys.Partition.S, Sort: s.Change.Keys.Sort.S}

@@ -12,8 +12,8 @@ import (
 )
 
 func TestOnlyARequestWakesMaintenanceAndAFailureToFailsNoRecord(t *testing.T) {
-	r, woken := relay.New(nil, "stack", slog.New(slog.DiscardHandler)), 0
-	r.Waking(func(context.Context) error { woken++; return errors.New("throttled") })
+	r, woken := &relay.Relay{Stack: "stack", Log: slog.New(slog.DiscardHandler)}, 0
+	r.Wake = func(context.Context) error { woken++; return errors.New("throttled") }
 	request := change{"INSERT", item.RequestedPartition, journal.Stamp(0) + "#t", []byte("{}")}
 	held, gone := request, request
 	held.sort, gone.name = journal.Stamp(1)+"#t", "REMOVE"

@@ -47,19 +47,13 @@ func check(compiled func() (*jsonschema.Schema, error), detail []byte) error {
 	return schema.Validate(value)
 }
 
-// SchemaFile returns the path of the schema.
-func SchemaFile() string {
-	return filepath.Join(outside.Repository(), "events", "event.v1.schema.json")
-}
-
 var (
-	closedSchema       = sync.OnceValues(func() (*jsonschema.Schema, error) { return compile(SchemaFile()) })
-	closedMirrorSchema = sync.OnceValues(func() (*jsonschema.Schema, error) {
-		return compile(filepath.Join(filepath.Dir(SchemaFile()), "glue-mirror.v1.schema.json"))
-	})
+	closedSchema       = sync.OnceValues(func() (*jsonschema.Schema, error) { return compile("event.v1.schema.json") })
+	closedMirrorSchema = sync.OnceValues(func() (*jsonschema.Schema, error) { return compile("glue-mirror.v1.schema.json") })
 )
 
-func compile(file string) (*jsonschema.Schema, error) {
+func compile(name string) (*jsonschema.Schema, error) {
+	file := filepath.Join(outside.Repository(), "events", name)
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
