@@ -58,7 +58,7 @@ func withNewHeads(ctx context.Context, ch *catalog.Change, p *item.Pointer, curr
 
 // mend gives the refs that share a damaged snapshot one new one.
 func (n *newHeads) mend(ctx context.Context, returning []string) error {
-	bounds, err := manifest.NewBoundsCheck(n.next.RefsOnlyJSON(), func(path string) ([]byte, error) { return n.read(ctx, path) })
+	bounds, err := manifest.NewBoundsCheck(n.next, func(path string) ([]byte, error) { return n.read(ctx, path) })
 	if err != nil {
 		return err
 	}

@@ -106,8 +106,9 @@ func Summarize(before, after *metadata.Table) *Commit {
 		c.Refs = append(c.Refs, RefMove{Name: c.bound(ref.Name), Type: ref.Type, From: ref.From, To: ref.To, Jump: jumpIn(ref, before, after, parents)})
 	}
 	for _, s := range d.Added[max(0, len(d.Added)-maxListed):] {
-		added := SnapshotOf(s.ID, s.Parent, s.Summary)
-		added.Operation, added.List = c.bound(added.Operation), listDigest(cmp.Or(s.Summary[metadata.RebasedFrom], s.ManifestList))
+		summary := s.Summary()
+		added := SnapshotOf(s.ID, s.Parent, summary)
+		added.Operation, added.List = c.bound(added.Operation), listDigest(cmp.Or(summary[metadata.RebasedFrom], s.ManifestList()))
 		c.Snapshots = append(c.Snapshots, added)
 	}
 	return c

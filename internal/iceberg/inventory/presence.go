@@ -28,7 +28,8 @@ func (g *graph) lookFor(ctx context.Context, numbers []int32, borrowed func(cont
 		if f.checked || borrowed == nil || err != nil {
 			continue
 		}
-		if f.checked, err = borrowed(ctx, at); err != nil {
+		f.checked, err = borrowed(ctx, at)
+		if err != nil {
 			return err
 		}
 		if f.checked {

@@ -33,7 +33,7 @@ func AdditionsOf(manifest []byte, snapshotID int64) (Additions, error) {
 			{"name":"record_count","type":"long"},{"name":"file_size_in_bytes","type":"long"},
 			{"name":"key_metadata","type":["null","bytes"],"default":null},{"name":"first_row_id",` + optional + `}]}}]}`
 	all := Additions{Movable: true}
-	err := each(manifest, schema, func(e entry) {
+	err := each(manifest, fieldsOf(schema), func(e entry) {
 		all.Files, all.Records, all.Bytes = all.Files+1, all.Records+e.File.Records, all.Bytes+e.File.Bytes
 		all.Movable = all.Movable && e.Status == added && (e.Snapshot == nil || *e.Snapshot == snapshotID) &&
 			e.Sequence == nil && e.FileSequence == nil && e.File.FirstRow == nil &&

@@ -3,13 +3,12 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"io"
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json/v1"
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
+
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
 
 // BoundsCheck finds the entries of one table's manifest lists that give no bound for a string or binary
@@ -20,7 +19,7 @@ import (
 type BoundsCheck struct {
 	read func(path string) ([]byte, error)
 	// fields has the positions of each spec's string and binary fields.
-	fields map[int32][]int
+	fields map[int][]int
 	// ranges has those of each manifest that was read, by position. A field without values has none.
 	ranges map[string]map[int]valueRange
 	// copies has the new path of each manifest that Relocate has copied.
@@ -29,53 +28,10 @@ type BoundsCheck struct {
 
 type valueRange struct{ lower, upper []byte }
 
-// NewBoundsCheck takes a table's metadata. read returns nil for a file that is to be passed over.
-func NewBoundsCheck(table []byte, read func(path string) ([]byte, error)) (*BoundsCheck, error) {
-	var document struct {
-		Schemas []json.RawMessage `json:"schemas"`
-		Specs   []struct {
-			ID     int32 `json:"spec-id"`
-			Fields []struct {
-				Source    int    `json:"source-id"`
-				Transform string `json:"transform"`
-			} `json:"fields"`
-		} `json:"partition-specs"`
-	}
-	if err := json.Unmarshal(table, &document); err != nil {
-		return nil, err
-	}
-	mayBeEmpty := map[int]bool{}
-	for _, schema := range document.Schemas {
-		findStringsAndBinaries(schema, mayBeEmpty)
-	}
-	c := &BoundsCheck{read: read, fields: map[int32][]int{}, ranges: map[string]map[int]valueRange{}, copies: map[string]string{}}
-	for _, spec := range document.Specs {
-		for i, field := range spec.Fields {
-			if name := strings.ToLower(field.Transform); mayBeEmpty[field.Source] && (name == "identity" || strings.HasPrefix(name, "truncate")) {
-				c.fields[spec.ID] = append(c.fields[spec.ID], i)
-			}
-		}
-	}
-	return c, nil
-}
-
-// findStringsAndBinaries looks into structs only, since no partition has its source in a list or a map.
-func findStringsAndBinaries(kind json.RawMessage, found map[int]bool) {
-	var parent struct {
-		Fields []struct {
-			ID   int             `json:"id"`
-			Type json.RawMessage `json:"type"`
-		} `json:"fields"`
-	}
-	if json.Unmarshal(kind, &parent) != nil {
-		return // It is a primitive.
-	}
-	for _, field := range parent.Fields {
-		if name := strings.ToLower(string(field.Type)); name == `"string"` || name == `"binary"` {
-			found[field.ID] = true
-		}
-		findStringsAndBinaries(field.Type, found)
-	}
+// NewBoundsCheck returns the check for a table. read returns nil for a file that is to be passed over.
+func NewBoundsCheck(table *metadata.Table, read func(path string) ([]byte, error)) (*BoundsCheck, error) {
+	fields, err := table.TextPartitions()
+	return &BoundsCheck{read: read, fields: fields, ranges: map[string]map[int]valueRange{}, copies: map[string]string{}}, err
 }
 
 // Mend returns a list with its lost bounds put back, and the positions of the entries that changed. It reads
@@ -95,7 +51,7 @@ func (c *BoundsCheck) Mend(path string) (list List, mended []int, err error) {
 			continue
 		}
 		changed := false
-		for _, position := range c.fields[m.SpecID] {
+		for _, position := range c.fields[int(m.SpecID)] {
 			if position >= len(*m.Partitions) {
 				break
 			}
@@ -156,39 +112,33 @@ func (c *BoundsCheck) rangesOf(path string) (map[int]valueRange, error) {
 // partitionRanges returns the least and greatest of each string or binary partition field, by position.
 func partitionRanges(manifest []byte) (map[int]valueRange, error) {
 	var names []string
-	records, err := ocf.NewReader(bytes.NewReader(manifest), ocf.WithSchemaOpts(avro.WithLaxNames(nil)),
-		ocf.WithReaderSchemaFunc(func(r *ocf.Reader) (*avro.Schema, error) {
-			root := r.Schema().Root()
-			for _, field := range keepOnly(keepOnly(root, "data_file"), "partition").Fields {
-				names = append(names, field.Name)
-			}
-			return root.Schema(avro.WithLaxNames(nil))
-		}))
-	if err != nil {
-		return nil, err
+	onlyPartition := func(r *ocf.Reader) (*avro.Schema, error) {
+		root := r.Schema().Root()
+		for _, field := range keepOnly(keepOnly(root, "data_file"), "partition").Fields {
+			names = append(names, field.Name)
+		}
+		return root.Schema(avro.WithLaxNames(nil))
 	}
-	defer records.Close()
+	type entry struct {
+		File struct {
+			Partition map[string]any `avro:"partition"`
+		} `avro:"data_file"`
+	}
 	ranges := map[int]valueRange{}
-	for {
-		var entry struct {
-			File struct {
-				Partition map[string]any `avro:"partition"`
-			} `avro:"data_file"`
-		}
-		if err := records.Decode(&entry); errors.Is(err, io.EOF) {
-			return ranges, nil
-		} else if err != nil {
-			return nil, err
-		}
+	err := each(manifest, onlyPartition, func(e entry) {
 		for position, name := range names {
-			switch value := entry.File.Partition[name].(type) {
+			switch value := e.File.Partition[name].(type) {
 			case string:
 				widen(ranges, position, []byte(value))
 			case []byte:
 				widen(ranges, position, value)
 			}
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
+	return ranges, nil
 }
 
 func widen(ranges map[int]valueRange, position int, value []byte) {

@@ -91,7 +91,8 @@ func ReadList(content []byte) (List, error) {
 	}
 	defer records.Close()
 	var list List
-	if list.FormatVersion, err = strconv.Atoi(string(records.Metadata()["format-version"])); err != nil {
+	list.FormatVersion, err = strconv.Atoi(string(records.Metadata()["format-version"]))
+	if err != nil {
 		list.FormatVersion = versionOf(records.Schema().String())
 	}
 	for size := 0; ; {

@@ -42,7 +42,7 @@ func Names(list []byte) (all []Named, err error) {
 		{"name":"manifest_length","type":"long","default":0},
 		{"name":"added_files_count",` + optional + `},{"name":"existing_files_count",` + optional + `},
 		{"name":"added_data_files_count",` + optional + `},{"name":"existing_data_files_count",` + optional + `}]}`
-	err = each(list, schema, func(m Named) { all = append(all, m) })
+	err = each(list, fieldsOf(schema), func(m Named) { all = append(all, m) })
 	return all, err
 }
 
@@ -65,7 +65,7 @@ func Files(manifest []byte) (paths []string, err error) {
 	}
 	const schema = `{"type":"record","name":"manifest_entry","fields":[{"name":"status","type":"int"},
 		{"name":"data_file","type":{"type":"record","name":"r2","fields":[{"name":"file_path","type":"string"}]}}]}`
-	err = each(manifest, schema, func(e entry) {
+	err = each(manifest, fieldsOf(schema), func(e entry) {
 		if e.Status != deleted {
 			paths = append(paths, e.File.Path)
 		}
@@ -73,12 +73,13 @@ func Files(manifest []byte) (paths []string, err error) {
 	return paths, err
 }
 
-// each decodes the fields of every record that wanted names, and skips the others.
-func each[T any](content []byte, wanted string, visit func(T)) error {
-	records, err := ocf.NewReader(bytes.NewReader(content),
-		// Partition fields are named after columns, and not every writer makes those fit Avro's rules.
-		ocf.WithSchemaOpts(avro.WithLaxNames(nil)),
-		ocf.WithReaderSchemaFunc(func(r *ocf.Reader) (*avro.Schema, error) { return namedAsIn(r.Schema(), wanted) }))
+// projection chooses, given a file's header, the fields to decode.
+type projection = func(*ocf.Reader) (*avro.Schema, error)
+
+// each decodes the wanted fields of every record, and skips the others.
+func each[T any](content []byte, wanted projection, visit func(T)) error {
+	// Partition fields are named after columns, and not every writer makes those fit Avro's rules.
+	records, err := ocf.NewReader(bytes.NewReader(content), ocf.WithSchemaOpts(avro.WithLaxNames(nil)), ocf.WithReaderSchemaFunc(wanted))
 	if err != nil {
 		return fmt.Errorf("not a manifest file: %w", err)
 	}
@@ -94,16 +95,18 @@ func each[T any](content []byte, wanted string, visit func(T)) error {
 	}
 }
 
-// namedAsIn gives wanted's records the writer's names for them. Avro matches records by
-// name, and Iceberg leaves those to each writer.
-func namedAsIn(writer *avro.Schema, wanted string) (*avro.Schema, error) {
-	parsed, err := avro.Parse(wanted)
-	if err != nil {
-		return nil, err
+// fieldsOf projects on a schema, whose records get the writer's names for them. Avro matches
+// records by name, and Iceberg leaves those to each writer.
+func fieldsOf(schema string) projection {
+	return func(r *ocf.Reader) (*avro.Schema, error) {
+		parsed, err := avro.Parse(schema)
+		if err != nil {
+			return nil, err
+		}
+		root := parsed.Root()
+		rename(root, r.Schema().Root())
+		return root.Schema()
 	}
-	root := parsed.Root()
-	rename(root, writer.Root())
-	return root.Schema()
 }
 
 func rename(wanted, written *avro.SchemaNode) {

@@ -103,9 +103,10 @@ func (c *columns) insert(col column) error {
 }
 
 func (c *columns) find(name string) (id int, ok bool) {
-	if id, ok = c.byName[name]; !ok {
-		id, ok = c.byAlias[name]
+	if id, ok := c.byName[name]; ok {
+		return id, true
 	}
+	id, ok = c.byAlias[name]
 	return id, ok
 }
 

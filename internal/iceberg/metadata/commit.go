@@ -21,10 +21,12 @@ type Commit struct {
 func ParseCommit(requirements, updates []jsontext.Value) (*Commit, error) {
 	c := &Commit{properties: map[string]string{}}
 	var err error
-	if c.requirements, err = readEach("requirement", "type", requirements, c.readRequirement); err != nil {
+	c.requirements, err = readEach("requirement", "type", requirements, c.readRequirement)
+	if err != nil {
 		return nil, err
 	}
-	if c.updates, err = readEach("update", "action", updates, c.readUpdate); err != nil {
+	c.updates, err = readEach("update", "action", updates, c.readUpdate)
+	if err != nil {
 		return nil, err
 	}
 	return c, nil

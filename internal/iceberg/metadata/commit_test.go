@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
@@ -83,11 +84,15 @@ func TestDiffNamesWhatChanged(t *testing.T) {
 		Refs: []metadata.RefMove{
 			{Name: "main", Type: "branch", From: id(3), To: id(4)}, {Name: "a", Type: "branch", To: id(2)}, {Name: "old", Type: "tag", From: id(1)},
 		},
-		Added:            []metadata.AddedSnapshot{{ID: 4, Parent: id(3), SequenceNumber: 4, TimestampMS: 7, Summary: map[string]string{"operation": "append"}, ManifestList: "m"}},
+		Added:            []metadata.Snapshot{{ID: 4, Parent: id(3), SequenceNumber: 4, TimestampMS: 7}},
 		RemovedSnapshots: 1, Spec: true, Properties: true,
 	}
-	if diff := cmp.Diff(want, metadata.Diff(before, after)); diff != "" {
-		t.Error(diff)
+	got := metadata.Diff(before, after)
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(metadata.Snapshot{})); diff != "" {
+		t.Fatal(diff)
+	}
+	if s := got.Added[0]; !cmp.Equal(s.Summary(), map[string]string{"operation": "append"}) || s.ManifestList() != "m" {
+		t.Errorf("the added snapshot has the summary %v and the list %q", s.Summary(), s.ManifestList())
 	}
 	if got := metadata.Diff(nil, before); len(got.Added) != 3 || !got.Schema {
 		t.Errorf("a new table differs by %+v", got)

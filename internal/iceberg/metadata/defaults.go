@@ -57,8 +57,8 @@ func fitsType(text string, t *dataType) bool {
 	case "decimal":
 		return fitsDecimal(text, t)
 	case "date":
-		_, ok := parseDate(text)
-		return ok
+		_, err := time.Parse(time.DateOnly, text)
+		return err == nil
 	case "time":
 		_, ok := parseClock(text)
 		return ok
@@ -93,11 +93,6 @@ func fitsDecimal(text string, t *dataType) bool {
 		len(fraction)-int(exponent) == t.scale && len(strings.TrimLeft(unscaled, "0")) <= t.size
 }
 
-func parseDate(text string) (time.Time, bool) {
-	day, err := time.Parse(time.DateOnly, text)
-	return day, err == nil
-}
-
 // parseClock reads a time of day. The first check shuts out forms that Go reads and Java does not.
 func parseClock(text string) (time.Duration, bool) {
 	if strings.Index(text, ":") != len("15") || len(text) > len("15:04:05.999999999") || strings.Contains(text, ",") {
@@ -113,9 +108,9 @@ func parseClock(text string) (time.Duration, bool) {
 
 func fitsTimestamp(text string, t *dataType) bool {
 	left, right, _ := strings.Cut(text, "T")
-	day, isDate := parseDate(left)
+	day, err := time.Parse(time.DateOnly, left)
 	clock, isClock := parseClock(right)
-	if !isDate || !isClock {
+	if err != nil || !isClock {
 		return false
 	}
 	at := day.Add(clock)

@@ -32,10 +32,9 @@ func readDefinitions(v value, read func(value) definition) []definition {
 	seen := map[int]bool{}
 	return list(v, func(item value) definition {
 		d := read(item)
-		if seen[d.id] {
+		if !firstTime(seen, d.id) {
 			v.fail("Cannot parse %s: the id %d is repeated", v.name, d.id)
 		}
-		seen[d.id] = true
 		return d
 	})
 }

@@ -8,8 +8,8 @@ import (
 
 // Difference says what a commit did to a table.
 type Difference struct {
-	Refs             []RefMove       // sorted by name, main first
-	Added            []AddedSnapshot // in file order
+	Refs             []RefMove  // sorted by name, main first
+	Added            []Snapshot // that only the later state has, in file order
 	RemovedSnapshots int
 
 	// These say whether the current schema, the default spec, the default order and so on changed.
@@ -25,15 +25,6 @@ type Difference struct {
 type RefMove struct {
 	Name, Type string
 	From, To   *int64
-}
-
-// AddedSnapshot is a snapshot that only the later state has.
-type AddedSnapshot struct {
-	ID                          int64
-	Parent                      *int64
-	SequenceNumber, TimestampMS int64
-	Summary                     map[string]string
-	ManifestList                string
 }
 
 // Diff compares two states of a table. If before is nil, everything counts as changed.
@@ -64,14 +55,9 @@ func Diff(before, after *Table) Difference {
 	}
 	old := newRoster(before.snapshots[shared:], snapshotID)
 	for _, s := range after.snapshots[shared:] {
-		if old.get(s.ID) != nil {
-			continue
+		if old.get(s.ID) == nil {
+			d.Added = append(d.Added, s)
 		}
-		added := AddedSnapshot{ID: s.ID, SequenceNumber: s.SequenceNumber, TimestampMS: s.TimestampMS, Summary: s.Summary(), ManifestList: s.ManifestList()}
-		if s.Parent != nil {
-			added.Parent = new(*s.Parent)
-		}
-		d.Added = append(d.Added, added)
 	}
 	d.RemovedSnapshots = len(before.snapshots) + len(d.Added) - len(after.snapshots)
 	d.Refs = refMoves(before, after)

@@ -14,18 +14,13 @@ const functionFormatVersion = 1
 // It is immutable and safe for concurrent use.
 type Function struct{ header }
 
-// Footprint returns about how many bytes of memory the function holds.
-func (f *Function) Footprint() int { return f.footprint() }
-
 // ParseFunction reads a function's metadata, which is not gzipped. Its location is optional.
 func ParseFunction(document []byte) (*Function, error) {
 	root, err := scanFile("function metadata", document)
 	if err != nil {
 		return nil, err
 	}
-	if version := root.need("format-version").integer(); version != functionFormatVersion {
-		root.fail("Unsupported format version: %d", version)
-	}
+	root.needFormat(functionFormatVersion)
 	f := &Function{header{uuid: readUUID(root.need("function-uuid")), properties: root.get("properties").textMap()}}
 	if location := root.get("location"); location.present() {
 		f.location = readLocation(location)
@@ -78,7 +73,7 @@ func checkOverloads(definitions value) {
 			d.fail("Invalid function: two definitions have the specific-name %s", excerpt(name.text()))
 		}
 		result := string(appendFunctionType(nil, d.need("return-type"), 0))
-		if readChoice(d.need("function-type"), "udf", "udtf") == "udtf" && !strings.HasPrefix(result, "struct<") {
+		if d.need("function-type").exactChoice("udf", "udtf") == "udtf" && !strings.HasPrefix(result, "struct<") {
 			d.fail("Invalid return-type %s: a udtf returns a struct", excerpt(result))
 		}
 		d.get("return-nullable").boolean()
@@ -99,10 +94,10 @@ func checkFunctionVersions(versions value) map[int]bool {
 		}
 		v.need("timestamp-ms").long()
 		v.get("deterministic").boolean()
-		readChoice(v.get("on-null-input"), "return-null", "call")
+		v.get("on-null-input").exactChoice("return-null", "call")
 		dialects := map[string]bool{}
 		for body := range v.need("representations").items() {
-			readChoice(body.need("type"), "sql")
+			body.need("type").exactChoice("sql")
 			body.need("sql").text()
 			if dialect := body.need("dialect").text(); !firstTime(dialects, strings.ToLower(dialect)) {
 				body.fail("Invalid version: two representations have the dialect %s", excerpt(dialect))

@@ -39,7 +39,8 @@ func (h *header) Properties() map[string]string { return h.properties }
 // entryBytes is about what an index entry takes, with its share of a map.
 const entryBytes = 96
 
-func (h *header) footprint() int {
+// Footprint returns about how many bytes of memory are held.
+func (h *header) Footprint() int {
 	size := cap(h.document) + len(h.location) + entryBytes*(len(h.unknown)+8)
 	for key, text := range h.properties {
 		size += len(key) + len(text) + entryBytes
@@ -86,6 +87,13 @@ func (h *header) removeProperties(keys []string) error {
 		delete(h.properties, key)
 	}
 	return nil
+}
+
+// needFormat is for views and functions, which have only one format.
+func (v value) needFormat(only int) {
+	if version := v.need("format-version").integer(); version != only {
+		v.fail("Unsupported format version: %d", version)
+	}
 }
 
 func readUUID(v value) string {

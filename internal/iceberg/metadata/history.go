@@ -73,7 +73,7 @@ func (b *builder) claimRows(s newSnapshot) error {
 	return nil
 }
 
-func (b *builder) removeSnapshots(ids []int64) error {
+func (b *builder) removeSnapshots(ids []int64) {
 	for _, id := range ids {
 		if b.snapshots.get(id) != nil {
 			b.snapshots.remove(id)
@@ -82,7 +82,6 @@ func (b *builder) removeSnapshots(ids []int64) error {
 			b.removedSnapshots = true
 		}
 	}
-	return nil
 }
 
 func (b *builder) setRef(r ref) error {
@@ -92,11 +91,6 @@ func (b *builder) setRef(r ref) error {
 	if old := b.refs.get(r.name); old == nil || !old.equals(&r) {
 		b.refs.put(r.name, r)
 	}
-	return nil
-}
-
-func (b *builder) removeRef(name string) error {
-	b.refs.remove(name)
 	return nil
 }
 

@@ -72,12 +72,11 @@ func (b *builder) addSpec(fields []term) error {
 		switch {
 		case b.formatVersion == 1 && t.id != firstPartitionID+i:
 			return invalid("Spec does not use sequential IDs that are required in v1: %s has id %d", excerpt(t.name), t.id)
-		case seen[t.id]:
+		case !firstTime(seen, t.id):
 			return invalid("Cannot use partition field id more than once: %d", t.id)
 		case t.id > math.MaxInt32:
 			return invalid("Cannot add partition field %s: no 32-bit id is left", excerpt(t.name))
 		}
-		seen[t.id] = true
 	}
 	id, err := b.specs.nextID(0)
 	if err != nil {
@@ -128,7 +127,8 @@ func (b *builder) addOrder(fields []term) error {
 	}
 	id := unsortedID
 	if len(fields) > 0 {
-		if id, err = b.orders.nextID(unsortedID + 1); err != nil {
+		id, err = b.orders.nextID(unsortedID + 1)
+		if err != nil {
 			return err
 		}
 	}

@@ -66,11 +66,32 @@ func (t *Table) Partitioning() []Term {
 func (t *Table) SortOrder() []Term { return t.publicTerms(lookup(t.orders, t.orderID)) }
 
 func (t *Table) publicTerms(d *definition) []Term {
-	terms := make([]Term, len(d.terms))
-	for i, f := range d.terms {
-		terms[i] = Term{f.source, t.schema.byID[f.source].path, f.transform, f.name, f.direction, f.nullOrder}
+	return convert(d.terms, func(f term) Term {
+		return Term{f.source, t.schema.byID[f.source].path, f.transform, f.name, f.direction, f.nullOrder}
+	})
+}
+
+// TextPartitions returns, by spec id, the positions of the partition fields whose values are strings or binaries.
+func (t *Table) TextPartitions() (map[int][]int, error) {
+	isText := map[int]bool{}
+	for i := range t.schemas {
+		s, err := loadSchema(&t.schemas[i])
+		if err != nil {
+			return nil, err
+		}
+		for id, col := range s.byID {
+			isText[id] = isText[id] || col.typ.oneOf("string", "binary")
+		}
 	}
-	return terms
+	positions := map[int][]int{}
+	for _, spec := range t.specs {
+		for i, f := range spec.terms {
+			if isText[f.source] && (f.kind == "identity" || f.kind == "truncate") {
+				positions[spec.id] = append(positions[spec.id], i)
+			}
+		}
+	}
+	return positions, nil
 }
 
 // Retains reports whether t still lists the schema, the spec and the order that were in use in another state.
@@ -84,9 +105,13 @@ func (t *Table) Retains(other *Table) bool {
 
 // KeyIDs returns the ids of the table's encryption keys, and nothing of the keys themselves.
 func (t *Table) KeyIDs() []string {
-	ids := make([]string, len(t.keys))
-	for i, key := range t.keys {
-		ids[i] = key.id
+	return convert(t.keys, func(key encryptionKey) string { return key.id })
+}
+
+func convert[T, U any](all []T, to func(T) U) []U {
+	converted := make([]U, len(all))
+	for i, each := range all {
+		converted[i] = to(each)
 	}
-	return ids
+	return converted
 }

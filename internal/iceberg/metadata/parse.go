@@ -42,7 +42,8 @@ func readTable(v value, quick shortcut) (*Table, error) {
 		return nil, v.t.err
 	}
 	var err error
-	if t.schema, err = loadSchema(lookup(t.schemas, t.schemaID)); err != nil {
+	t.schema, err = loadSchema(lookup(t.schemas, t.schemaID))
+	if err != nil {
 		return nil, err
 	}
 	err = cmp.Or(t.checkBindings(), t.checkSnapshots(),

@@ -7,19 +7,20 @@ import (
 
 const mainBranch = "main"
 
+var retentionSettings = [...]string{"min-snapshots-to-keep", "max-snapshot-age-ms", "max-ref-age-ms"}
+
 // A ref is a branch or a tag.
 type ref struct {
 	fragment
 	name, kind string
 	snapshot   int64
-	retention  [3]int64 // zero where unset
+	retention  [3]int64 // as in retentionSettings; zero where unset
 }
 
 func readRef(name string, v value) ref {
 	r := ref{name: name, snapshot: v.need("snapshot-id").long(), kind: v.need("type").choice("branch", "tag")}
-	o := object("{").long("snapshot-id", r.snapshot).text("type", r.kind)
 	v.get("min-snapshots-to-keep").integer()
-	for i, setting := range []string{"min-snapshots-to-keep", "max-snapshot-age-ms", "max-ref-age-ms"} {
+	for i, setting := range retentionSettings {
 		given := v.get(setting)
 		if !given.present() {
 			continue
@@ -31,22 +32,30 @@ func readRef(name string, v value) ref {
 		if r.kind == "tag" && setting != "max-ref-age-ms" {
 			v.fail("Invalid tag %s: only a branch can have %s", excerpt(name), setting)
 		}
-		o = o.long(setting, r.retention[i])
 	}
 	if name == mainBranch && r.kind == "tag" {
 		v.fail("Cannot set main to a tag, it must be a branch")
 	}
-	r.raw = o.end()
-	if !v.t.request {
-		r.raw = v.stored()
+	if v.t.request {
+		return r.at(r.snapshot)
 	}
+	r.raw = v.stored()
 	return r
 }
 
-func impliedMain(snapshot int64) ref {
-	raw := object("{").long("snapshot-id", snapshot).text("type", "branch").end()
-	return ref{name: mainBranch, kind: "branch", snapshot: snapshot, fragment: fragment{raw}}
+// at returns the ref, newly written, as it would be at a snapshot.
+func (r ref) at(snapshot int64) ref {
+	o := object("{").long("snapshot-id", snapshot).text("type", r.kind)
+	for i, setting := range retentionSettings {
+		if r.retention[i] > 0 {
+			o = o.long(setting, r.retention[i])
+		}
+	}
+	r.snapshot, r.raw = snapshot, o.end()
+	return r
 }
+
+func impliedMain(snapshot int64) ref { return ref{name: mainBranch, kind: "branch"}.at(snapshot) }
 
 func (r *ref) equals(other *ref) bool {
 	return r.snapshot == other.snapshot && r.kind == other.kind && r.retention == other.retention
@@ -74,11 +83,7 @@ func (t *Table) ref(name string) *ref {
 
 // RefNames returns the names of the branches and tags, sorted.
 func (t *Table) RefNames() []string {
-	names := make([]string, len(t.refs))
-	for i, r := range t.refs {
-		names[i] = r.name
-	}
-	return names
+	return convert(t.refs, func(r ref) string { return r.name })
 }
 
 // Retention is a branch or tag, with its own rules for expiry. A rule that is not set is 0.
@@ -92,9 +97,7 @@ type Retention struct {
 
 // Retentions returns the branches and tags, sorted by name.
 func (t *Table) Retentions() []Retention {
-	all := make([]Retention, len(t.refs))
-	for i, r := range t.refs {
-		all[i] = Retention{r.name, r.snapshot, r.kind == "branch", r.retention[0], r.retention[1], r.retention[2]}
-	}
-	return all
+	return convert(t.refs, func(r ref) Retention {
+		return Retention{r.name, r.snapshot, r.kind == "branch", r.retention[0], r.retention[1], r.retention[2]}
+	})
 }

@@ -25,17 +25,15 @@ func Rollback(current, earlier *Table, without Omissions, ch Change) (*Table, er
 	if !strings.EqualFold(current.uuid, earlier.uuid) {
 		return nil, invalid("Cannot roll back to the metadata of another table: its UUID is %s, not %s", excerpt(earlier.uuid), excerpt(current.uuid))
 	}
-	held, damaged := current.HeldSnapshots(), map[int64]bool{}
-	for _, id := range without.Snapshots {
-		damaged[id] = true
-	}
+	held, damaged, gone := current.HeldSnapshots(), setOf(without.Snapshots), setOf(without.Statistics)
 	merged := *earlier
 	merged.properties = guardedProperties(current.properties, earlier.properties)
 	merged.refs = guardedRefs(current, earlier, damaged)
 	merged.snapshots = union(earlier.snapshots, slices.DeleteFunc(slices.Clone(current.snapshots), func(s Snapshot) bool { return !held[s.ID] }),
 		func(s Snapshot) int64 { return s.ID })
-	merged.statistics = heldStatistics(current.statistics, earlier.statistics, held)
-	merged.partitionStatistics = heldStatistics(current.partitionStatistics, earlier.partitionStatistics, held)
+	isGone := func(file statisticsFile) bool { return gone[file.path] }
+	merged.statistics = slices.DeleteFunc(heldStatistics(current.statistics, earlier.statistics, held), isGone)
+	merged.partitionStatistics = slices.DeleteFunc(heldStatistics(current.partitionStatistics, earlier.partitionStatistics, held), isGone)
 	if later := merged.snapshots[len(earlier.snapshots):]; len(later) > 0 {
 		if err := checkLater(current, earlier, later); err != nil {
 			return nil, err
@@ -56,33 +54,12 @@ func Rollback(current, earlier *Table, without Omissions, ch Change) (*Table, er
 
 	b := newBuilder(&merged, false)
 	b.rewinds = true
-	without.Snapshots = slices.DeleteFunc(slices.Clone(without.Snapshots), func(id int64) bool { return held[id] })
-	if err := b.omit(without); err != nil {
-		return nil, err
-	}
+	b.removeSnapshots(slices.DeleteFunc(slices.Clone(without.Snapshots), func(id int64) bool { return held[id] }))
 	next, err := b.build(ch)
 	if err == nil && next.sameState(current) {
 		return current, nil
 	}
 	return next, err
-}
-
-func (b *builder) omit(without Omissions) error {
-	if err := b.removeSnapshots(without.Snapshots); err != nil {
-		return err
-	}
-	gone := make(map[string]bool, len(without.Statistics))
-	for _, path := range without.Statistics {
-		gone[path] = true
-	}
-	for _, files := range []*roster[int64, statisticsFile]{&b.statistics, &b.partitionStatistics} {
-		for _, file := range files.base {
-			if gone[file.path] {
-				files.remove(file.snapshot)
-			}
-		}
-	}
-	return nil
 }
 
 // union returns first, followed by the entries of second whose keys it lacks.
@@ -92,4 +69,12 @@ func union[T any, K comparable](first, second []T, key func(T) K) []T {
 		taken[key(entry)] = true
 	}
 	return slices.Concat(first, slices.DeleteFunc(slices.Clone(second), func(entry T) bool { return taken[key(entry)] }))
+}
+
+func setOf[K comparable](keys []K) map[K]bool {
+	set := make(map[K]bool, len(keys))
+	for _, key := range keys {
+		set[key] = true
+	}
+	return set
 }

@@ -41,17 +41,6 @@ func guardedRefs(current, earlier *Table, damaged map[int64]bool) []ref {
 	return refs
 }
 
-// at returns the ref as it would be at another snapshot.
-func (r *ref) at(snapshot int64) ref {
-	o := object("{").long("snapshot-id", snapshot).text("type", r.kind)
-	for i, setting := range []string{"min-snapshots-to-keep", "max-snapshot-age-ms", "max-ref-age-ms"} {
-		if r.retention[i] > 0 {
-			o = o.long(setting, r.retention[i])
-		}
-	}
-	return ref{name: r.name, kind: r.kind, snapshot: snapshot, retention: r.retention, fragment: fragment{o.end()}}
-}
-
 // HeldSnapshots returns those that no rollback takes away: the snapshots of tags, and all ancestors of the
 // branches other than main. How many of those a branch needs is for its retention, and so for expiry, to say.
 func (t *Table) HeldSnapshots() map[int64]bool {

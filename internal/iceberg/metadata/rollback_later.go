@@ -1,6 +1,7 @@
 package metadata
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -27,10 +28,7 @@ func checkLater(current, earlier *Table, later []Snapshot) error {
 	layout := len(reused(current.specs, earlier.specs))+len(reused(current.orders, earlier.orders)) > 0
 	schemas, schemaOf := reused(current.schemas, earlier.schemas), make(map[int64]int, len(later))
 	for _, s := range later {
-		schemaOf[s.ID] = current.schemaID
-		if id := s.member("schema-id"); id.present() {
-			schemaOf[s.ID] = id.integer()
-		}
+		schemaOf[s.ID] = *cmp.Or(s.SchemaID(), &current.schemaID)
 		if layout || schemas[schemaOf[s.ID]] {
 			return invalid("Cannot roll back: a tag or branch holds the later snapshot %d, and the id of a schema, partition spec or sort order "+
 				"that it may use meant another at that version. Choose a later version, or remove the tag or branch first", s.ID)
@@ -44,10 +42,9 @@ func checkBranches(current, earlier *Table, schemaOf map[int64]int) error {
 	checked := map[int]bool{}
 	for _, r := range current.refs {
 		id, isLater := schemaOf[r.snapshot]
-		if !isLater || r.kind != "branch" || r.name == mainBranch || checked[id] {
+		if !isLater || r.kind != "branch" || r.name == mainBranch || !firstTime(checked, id) {
 			continue
 		}
-		checked[id] = true
 		d := lookup(current.schemas, id)
 		if d == nil {
 			continue

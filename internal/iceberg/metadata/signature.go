@@ -1,7 +1,6 @@
 package metadata
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -34,7 +33,7 @@ func appendFunctionType(out []byte, v value, depth int) []byte {
 		}
 		return append(out, name...)
 	}
-	kind := readChoice(v.need("type"), "list", "map", "struct")
+	kind := v.need("type").exactChoice("list", "map", "struct")
 	out = append(append(out, kind...), '<')
 	switch kind {
 	case "list":
@@ -53,13 +52,4 @@ func appendFunctionType(out []byte, v value, depth int) []byte {
 		}
 	}
 	return append(out, '>')
-}
-
-// readChoice is value.choice for a function, whose words must be in lower case.
-func readChoice(v value, choices ...string) string {
-	text := v.text()
-	if !slices.Contains(choices, text) {
-		v.mismatch(strings.Join(choices, " or "))
-	}
-	return text
 }

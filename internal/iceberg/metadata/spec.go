@@ -25,10 +25,9 @@ func readPartitionFields(v value) []term {
 		}
 		if t.name == "" {
 			v.fail("Cannot use empty partition name")
-		} else if names[t.name] {
+		} else if !firstTime(names, t.name) {
 			v.fail("Cannot use partition name more than once: %s", excerpt(t.name))
 		}
-		names[t.name] = true
 		return t
 	})
 	if missing != 0 && missing != len(fields) {

@@ -51,11 +51,7 @@ func (t *Table) Snapshot(id int64) (Snapshot, bool) {
 
 // MetadataLog returns the earlier metadata files, oldest first.
 func (t *Table) MetadataLog() []string {
-	files := make([]string, len(t.metadataLog))
-	for i, e := range t.metadataLog {
-		files[i] = e.file
-	}
-	return files
+	return convert(t.metadataLog, func(e logEntry) string { return e.file })
 }
 
 // StatisticsFiles returns the locations of the table's statistics and partition statistics.
@@ -72,7 +68,7 @@ func (t *Table) Footprint() int {
 	const entriesPerColumn = 4
 	entries := len(t.schemas) + len(t.refs) + len(t.snapshots) + len(t.statistics) + len(t.partitionStatistics) +
 		len(t.keys) + len(t.snapshotLog) + entriesPerColumn*len(t.schema.byID)
-	size := t.footprint() + 2*t.schema.nameBytes + len(lookup(t.schemas, t.schemaID).raw)
+	size := t.header.Footprint() + 2*t.schema.nameBytes + len(lookup(t.schemas, t.schemaID).raw)
 	for _, d := range slices.Concat(t.specs, t.orders) {
 		entries += 1 + len(d.terms)
 	}

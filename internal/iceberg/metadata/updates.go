@@ -13,6 +13,11 @@ func with[B, A any](method func(B, A) error, argument A) func(B) error {
 	return func(b B) error { return method(b, argument) }
 }
 
+// always is an update that cannot fail.
+func always[B any](change func(B)) func(B) error {
+	return func(b B) error { change(b); return nil }
+}
+
 func (c *Commit) readUpdate(action string, v value) update {
 	switch action {
 	case "assign-uuid":
@@ -55,7 +60,8 @@ func (c *Commit) readUpdate(action string, v value) update {
 		c.added = append(c.added, s.Snapshot)
 		return with((*builder).addSnapshot, s)
 	case "remove-snapshots":
-		return with((*builder).removeSnapshots, list(v.need("snapshot-ids"), value.long))
+		ids := list(v.need("snapshot-ids"), value.long)
+		return always(func(b *builder) { b.removeSnapshots(ids) })
 	case "set-snapshot-ref":
 		r := readRef(readRefName(v.need("ref-name")), v)
 		if len(c.added) > 0 {
@@ -63,16 +69,9 @@ func (c *Commit) readUpdate(action string, v value) update {
 		}
 		return with((*builder).setRef, r)
 	case "remove-snapshot-ref":
-		return with((*builder).removeRef, v.need("ref-name").text())
-	}
-	return readAttachmentUpdate(action, v)
-}
+		name := v.need("ref-name").text()
+		return always(func(b *builder) { b.refs.remove(name) })
 
-func readAttachmentUpdate(action string, v value) update {
-	always := func(change func(*builder)) update {
-		return func(b *builder) error { change(b); return nil }
-	}
-	switch action {
 	case "set-statistics":
 		file := readStatistics(v.need("statistics"))
 		return always(func(b *builder) { setStatistics(&b.statistics, file) })

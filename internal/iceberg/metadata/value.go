@@ -172,8 +172,12 @@ func (v value) boolean() bool {
 }
 
 // choice reads one of some lower-case words, written in any case.
-func (v value) choice(words ...string) string {
-	word := strings.ToLower(v.text())
+func (v value) choice(words ...string) string { return v.among(words, strings.ToLower(v.text())) }
+
+// exactChoice is choice for a function, whose words must be in lower case.
+func (v value) exactChoice(words ...string) string { return v.among(words, v.text()) }
+
+func (v value) among(words []string, word string) string {
 	if !slices.Contains(words, word) {
 		v.mismatch(strings.Join(words, " or "))
 	}

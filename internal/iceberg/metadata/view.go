@@ -13,7 +13,7 @@ type View struct {
 
 // Footprint returns about how many bytes of memory the view holds.
 func (v *View) Footprint() int {
-	return v.footprint() + entryBytes*(len(v.schemas)+len(v.versions)+len(v.log))
+	return v.header.Footprint() + entryBytes*(len(v.schemas)+len(v.versions)+len(v.log))
 }
 
 // ParseView reads a view's metadata file, which is not gzipped, and takes ownership of it.
@@ -22,9 +22,7 @@ func ParseView(document []byte) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	if version := root.need("format-version").integer(); version != viewFormatVersion {
-		root.fail("Unsupported format version: %d", version)
-	}
+	root.needFormat(viewFormatVersion)
 	v := &View{
 		header: header{
 			document:   root.t.text,

@@ -50,7 +50,8 @@ func ParseViewCommit(requirements, updates []jsontext.Value) (*ViewCommit, error
 		return nil, err
 	}
 	c := &ViewCommit{uuids: uuids}
-	if c.updates, err = readEach("update", "action", updates, readViewUpdate); err != nil {
+	c.updates, err = readEach("update", "action", updates, readViewUpdate)
+	if err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -61,15 +62,13 @@ func readViewUpdate(action string, v value) func(*viewBuilder) error {
 	case "assign-uuid":
 		return with((*viewBuilder).keepUUID, readUUID(v.need("uuid")))
 	case "upgrade-format-version":
-		if version := v.need("format-version").integer(); version != viewFormatVersion {
-			v.fail("Unsupported format version: %d", version)
-		}
+		v.needFormat(viewFormatVersion)
 		return func(*viewBuilder) error { return nil }
 	case "set-location":
 		return with((*viewBuilder).setLocation, readLocation(v.need("location")))
 	case "set-properties":
 		updates := readPropertyUpdates(v, viewRule)
-		return func(b *viewBuilder) error { maps.Copy(b.properties, updates); return nil }
+		return always(func(b *viewBuilder) { maps.Copy(b.properties, updates) })
 	case "remove-properties":
 		return with((*viewBuilder).removeProperties, readPropertyRemovals(v))
 	case "add-schema":

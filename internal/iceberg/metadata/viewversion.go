@@ -71,10 +71,7 @@ func (v viewVersion) checkDialects() error {
 
 // checkKeepsDialects protects the engines that can read previous from a version that they could not.
 func (v viewVersion) checkKeepsDialects(previous viewVersion) error {
-	kept := map[string]bool{}
-	for _, dialect := range v.dialects {
-		kept[dialect] = true
-	}
+	kept := setOf(v.dialects)
 	for _, dialect := range previous.dialects {
 		if !kept[dialect] {
 			return invalid("Cannot replace view due to loss of view dialects (%s=false):\nPrevious dialects: [%s]\nNew dialects: [%s]",

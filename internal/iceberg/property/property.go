@@ -86,9 +86,6 @@ func define(p Property) *Property {
 	return &p
 }
 
-// All returns the table.
-func All() []*Property { return slices.Clone(all) }
-
 // Named returns the property of exactly that name, or nil.
 func Named(name string) *Property { return byName[name] }
 

@@ -9,14 +9,6 @@ import (
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 )
 
-func TestEveryDefaultIsAGoodValue(t *testing.T) {
-	for _, p := range property.All() {
-		if _, err := p.Text(map[string]string{p.Name: p.Default}); err != nil && p.Default != "" {
-			t.Error(err)
-		}
-	}
-}
-
 func TestAProblemSaysWhatToWriteInstead(t *testing.T) {
 	const table, namespace = property.Table, property.Namespace
 	for _, c := range []struct {

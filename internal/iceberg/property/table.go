@@ -40,10 +40,7 @@ var (
 		Name: maintenancePrefix + "interval-ms", Type: Milliseconds, Most: (365 * day).Milliseconds(), Default: ms(5 * time.Minute), Levels: policy,
 		Meaning: "The least time from one scheduled run of a table to the next",
 	})
-	Compact = define(Property{
-		Name: maintenancePrefix + "compact", Type: Boolean, Default: "false", Levels: policy,
-		Meaning: "Switches on the job that rewrites small data files",
-	})
+	Compact         = defineSwitch("compact", "rewrites small data files")
 	CompactMinFiles = define(Property{
 		Name: maintenancePrefix + "compact.min-files", Type: Count, Least: 2, Most: math.MaxInt32, Default: "5", Levels: policy,
 		Meaning: "A partition is compacted once it has this many small files and delete files",
@@ -62,27 +59,18 @@ var (
 		Name: maintenancePrefix + "compact.slice-bytes", Type: Bytes, Least: 1, Most: 1 << 30, Default: mib(128), Levels: policy,
 		Meaning: "The most input for one new data file",
 	})
-	Manifests = define(Property{
-		Name: maintenancePrefix + "manifests", Type: Boolean, Default: "false", Levels: policy,
-		Meaning: "Switches on the job that merges small manifests",
-	})
+	Manifests         = defineSwitch("manifests", "merges small manifests")
 	ManifestsMinFiles = define(Property{
 		Name: maintenancePrefix + "manifests.min-files", Type: Count, Least: 2, Most: math.MaxInt32, Default: "20", Levels: policy,
 		Meaning: "A partition spec's small manifests are merged once there are this many",
 	})
-	Expire = define(Property{
-		Name: maintenancePrefix + "expire", Type: Boolean, Default: "false", Levels: policy,
-		Meaning: "Switches on the job that removes old snapshots, and the files that only they used",
-	})
+	Expire = defineSwitch("expire", "removes old snapshots, and the files that only they used")
 	// The default outlasts most queries that began on a snapshot before it expired.
 	ExpireGrace = define(Property{
 		Name: maintenancePrefix + "expire.grace-ms", Type: Milliseconds, Most: forever, Default: ms(time.Hour), Levels: policy,
 		Meaning: "How long files stay after their snapshot has expired",
 	})
-	Orphans = define(Property{
-		Name: maintenancePrefix + "orphans", Type: Boolean, Default: "false", Levels: policy,
-		Meaning: "Switches on the job that deletes old files which no metadata names",
-	})
+	Orphans = defineSwitch("orphans", "deletes old files which no metadata names")
 	// The least is Spark's too. A write can take hours from its first file to its commit.
 	OrphansMinAge = define(Property{
 		Name: maintenancePrefix + "orphans.min-age-ms", Type: Milliseconds, Least: day.Milliseconds(), Most: forever, Default: ms(3 * day), Levels: policy,
@@ -134,6 +122,10 @@ var (
 		Meaning: "Tells clients who plans their scans",
 	})
 )
+
+func defineSwitch(job, does string) *Property {
+	return define(Property{Name: maintenancePrefix + job, Type: Boolean, Default: "false", Levels: policy, Meaning: "Switches on the job that " + does})
+}
 
 func ms(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
 

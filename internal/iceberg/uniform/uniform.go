@@ -43,11 +43,6 @@ func Version(properties map[string]string) (version int64, ok bool) {
 // Folder returns where a table's Iceberg metadata is. Nothing outside it is read.
 func Folder(table objects.Location) objects.Location { return table.Join("metadata") }
 
-// Newest is Follower.Newest for a caller that asks once.
-func Newest(ctx context.Context, files objects.Store, table objects.Location) (string, error) {
-	return NewFollower().Newest(ctx, files, table)
-}
-
 // Follower remembers what it has read, so that asking again costs only a listing. It is
 // safe for concurrent use.
 type Follower struct {

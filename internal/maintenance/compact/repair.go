@@ -21,7 +21,7 @@ func (r *run) repairBounds(ctx context.Context) error {
 	}
 	work, cancel := beforeCommit(ctx)
 	defer cancel()
-	bounds, err := manifest.NewBoundsCheck(r.table.Metadata.RefsOnlyJSON(), func(path string) ([]byte, error) {
+	bounds, err := manifest.NewBoundsCheck(r.table.Metadata, func(path string) ([]byte, error) {
 		content, err := readFile(ctx, r.table.Files(), path, manifest.MaxBytes)
 		if _, lasting := errors.AsType[unfit](err); lasting {
 			return nil, nil

@@ -50,7 +50,7 @@ func (c *checker) checkDroppedBounds(ctx context.Context) error {
 // boundsFault says which of a table's branches and tags have lost a partition's bound, if any has.
 // Older snapshots are left out: nothing can change them, and they expire.
 func boundsFault(ctx context.Context, files objects.Store, e *entity, table *metadata.Table) (string, error) {
-	bounds, err := manifest.NewBoundsCheck(table.RefsOnlyJSON(), func(path string) ([]byte, error) {
+	bounds, err := manifest.NewBoundsCheck(table, func(path string) ([]byte, error) {
 		at, unparsed := objects.ParseFile(path)
 		if unparsed != nil || !e.Uses(at) {
 			return nil, nil

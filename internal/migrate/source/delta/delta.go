@@ -27,7 +27,7 @@ func (format) IsTable(ctx context.Context, files folder.Store, at objects.Locati
 }
 
 func (format) Pointer(ctx context.Context, files folder.Store, at objects.Location) (string, error) {
-	location, err := uniform.Newest(ctx, files, at)
+	location, err := uniform.NewFollower().Newest(ctx, files, at)
 	if errors.Is(err, uniform.ErrNone) {
 		return "", fmt.Errorf("%w: %w", source.ErrNotIceberg, err)
 	}
