@@ -37,7 +37,8 @@ func Compare(ctx context.Context, authz *auth.Authorizer, id naming.Ident, from,
 	case span.From > span.To:
 		return diff.Report{}, refusal.New(refusal.Invalid, "Cannot compare version %d of %s with version %d: give the earlier one first", span.From, id, span.To)
 	}
-	if span.Records, err = recordsBetween(ctx, authz.DB, p, span.From, span.To); err != nil {
+	span.Records, err = recordsBetween(ctx, authz.DB, p, span.From, span.To)
+	if err != nil {
 		return diff.Report{}, err
 	}
 	if !span.KeepsMetadata() {
@@ -85,11 +86,13 @@ type lostState string
 func (l lostState) Error() string { return string(l) }
 
 func readEnds(ctx context.Context, authz *auth.Authorizer, p *item.Pointer, span *diff.Span) (err error) {
-	if span.After, err = shownAt(ctx, authz.DB, p, span.To); err != nil {
+	span.After, err = shownAt(ctx, authz.DB, p, span.To)
+	if err != nil {
 		return err
 	}
 	if span.From > 0 {
-		if span.Before, err = shownAt(ctx, authz.DB, p, span.From); err != nil {
+		span.Before, err = shownAt(ctx, authz.DB, p, span.From)
+		if err != nil {
 			return err
 		}
 	}
@@ -104,7 +107,8 @@ func readEnds(ctx context.Context, authz *auth.Authorizer, p *item.Pointer, span
 func shownAt(ctx context.Context, db *state.DB, p *item.Pointer, version int64) (state diff.State, err error) {
 	location := p.MetadataLocation
 	if version < p.Version {
-		if location, err = db.RecordedLocation(ctx, p, version); err != nil {
+		location, err = db.RecordedLocation(ctx, p, version)
+		if err != nil {
 			return state, err
 		}
 	}

@@ -167,12 +167,19 @@ func locationAt(ctx context.Context, db *state.DB, p *item.Pointer, version int6
 	if version == p.Version {
 		return p.MetadataLocation, nil
 	}
-	next, err := db.RecordAt(ctx, p, version+1)
-	if err != nil {
-		return "", err
+	last := version // that has the same file
+	for ; ; last++ {
+		next, err := db.RecordAt(ctx, p, last+1)
+		if err != nil {
+			return "", err
+		}
+		if !sharesFile(next) {
+			break
+		}
 	}
-	if sharesFile(next) {
-		return "", refuseSharedVersion(ctx, db, p, version)
+	if last > version {
+		return "", refusal.New(refusal.Invalid, "Version %d of %s has no state of its own: it is a rebased append that shares a metadata file with those up to version %d. "+
+			"Choose that version, or an earlier one", version, p.Ident(), last)
 	}
 	if location, err := db.RecordedLocation(ctx, p, version); location != "" || err != nil {
 		return location, err
@@ -205,17 +212,4 @@ func gapsOnReturn(ctx context.Context, authz *auth.Authorizer, p *item.Pointer, 
 // sharesFile reports whether a record is of a rebased append that landed in one swap with the version before it.
 func sharesFile(r journal.Record) bool {
 	return r.Action == journal.Committed && r.OldMetadataLocation == r.MetadataLocation
-}
-
-func refuseSharedVersion(ctx context.Context, db *state.DB, p *item.Pointer, version int64) error {
-	for last := version + 1; ; last++ {
-		next, err := db.RecordAt(ctx, p, last+1)
-		if err != nil {
-			return err
-		}
-		if !sharesFile(next) {
-			return refusal.New(refusal.Invalid, "Version %d of %s has no state of its own: it is a rebased append that shares a metadata file with those up to version %d. "+
-				"Choose that version, or an earlier one", version, p.Ident(), last)
-		}
-	}
 }

@@ -20,7 +20,7 @@ const (
 	// markHanded is on a table that was there before Serac, and that it never deletes.
 	markHanded    = "serac.handed"
 	markWarehouse = "serac.warehouse"
-	// markTable is the Serac table's name, as event.Path listsExactly it.
+	// markTable is the Serac table's name, as event.Path spells it.
 	markTable   = "serac.table"
 	markVersion = "serac.version"
 	// markLocation is the metadata_location that the mirror last wrote.

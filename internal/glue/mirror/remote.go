@@ -49,17 +49,13 @@ func (r Remote) Metadata(ctx context.Context, n Name) (string, []byte, error) {
 
 func (r Remote) pointers(ctx context.Context, warehouse string, namespace []string, query url.Values) (tables []*Table, err error) {
 	path := "/management" + client.NamespacePath(namespace) + "/pointers"
-	err = r.pages(ctx, warehouse, path, query, "pointers", func(decode func(any) error) error {
-		var page []*state.PointerInfo
-		err := decode(&page)
-		for _, p := range page {
-			if t := tableOf(warehouse, p); t != nil {
-				tables = append(tables, t)
-			}
+	pointers, err := list[*state.PointerInfo](ctx, r.Client.In(warehouse), path, query, "pointers")
+	for _, p := range pointers {
+		if t := tableOf(warehouse, p); t != nil {
+			tables = append(tables, t)
 		}
-		return err
-	})
-	return tables, unlessGone(err)
+	}
+	return tables, err
 }
 
 // tables lists those at or below a namespace, and tells how many more it has found.
@@ -73,14 +69,8 @@ func (r Remote) tables(ctx context.Context, warehouse string, namespace []string
 		found(len(tables))
 		query.Set("parent", client.JoinNamespace(namespace))
 	}
-	var children [][]string
-	err = r.pages(ctx, warehouse, "/v1/{prefix}/namespaces", query, "namespaces", func(decode func(any) error) error {
-		var page [][]string
-		err := decode(&page)
-		children = append(children, page...)
-		return err
-	})
-	if err := unlessGone(err); err != nil {
+	children, err := list[[]string](ctx, r.Client.In(warehouse), "/v1/{prefix}/namespaces", query, "namespaces")
+	if err != nil {
 		return nil, err
 	}
 	for _, child := range children {
@@ -93,9 +83,15 @@ func (r Remote) tables(ctx context.Context, warehouse string, namespace []string
 	return tables, nil
 }
 
-// pages goes on from the page that failed, whose token is in query.
-func (r Remote) pages(ctx context.Context, warehouse, path string, query url.Values, member string, each func(decode func(any) error) error) error {
-	return r.Client.Retry(ctx, func() error { return r.Client.In(warehouse).Pages(ctx, path, query, member, each) })
+// list reads a whole listing. A retry goes on from the page that failed, whose token is in query.
+func list[T any](ctx context.Context, c *client.Client, path string, query url.Values, member string) (all []T, err error) {
+	err = c.Retry(ctx, func() error {
+		return client.EachPage(ctx, c, path, query, member, func(page []T) error {
+			all = append(all, page...)
+			return nil
+		})
+	})
+	return all, unlessGone(err)
 }
 
 // unlessGone passes on any 404 but the catalog's own word that a name is not there. One

@@ -21,12 +21,9 @@ func (s State) refs(later map[int64]*int64) refs {
 	}
 	for _, ref := range s.Table.Retentions() {
 		head := &ref.Snapshot
-		for range len(later) {
+		for i := 0; i < len(later) && head != nil; i++ {
 			if parent, isLater := later[*head]; isLater {
 				head = parent
-				if head == nil {
-					break
-				}
 			}
 		}
 		if head != nil {

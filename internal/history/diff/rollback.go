@@ -40,7 +40,9 @@ func DescribeRollback(current, earlier, next *metadata.Table) Rollback {
 	w.attachments()
 
 	kept := newWriter(Span{}, true)
-	kept.keptRefs(State{Table: earlier}.refs(nil), withoutRefsAt(is, made))
+	isMade := idsOf(made)
+	maps.DeleteFunc(is, func(_ string, ref metadata.Retention) bool { return isMade[ref.Snapshot] })
+	kept.keptRefs(State{Table: earlier}.refs(nil), is)
 	kept.keptProperties(earlier.Properties(), next.Properties())
 	r := Rollback{Differences: w.changes(), Truncated: len(w.unlisted)+len(kept.unlisted) > 0}
 	for _, c := range kept.changes() {
@@ -58,20 +60,6 @@ func (w *writer) newHeads(made []metadata.Snapshot) {
 		}
 		w.say("data", added, "Added the snapshot %d, with the rows of %d and the partition bounds that it had lost", s.ID, *s.Parent)
 	}
-}
-
-func withoutRefsAt(all refs, snapshots []metadata.Snapshot) refs {
-	ids := make(map[int64]bool, len(snapshots))
-	for _, s := range snapshots {
-		ids[s.ID] = true
-	}
-	rest := maps.Clone(all)
-	for name, ref := range all {
-		if ids[ref.Snapshot] {
-			delete(rest, name)
-		}
-	}
-	return rest
 }
 
 func (w *writer) eachSnapshot(snapshots []metadata.Snapshot, sign, verb string) {
