@@ -9,6 +9,7 @@
 package event
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/store"
 )
 
 const (
@@ -182,4 +184,25 @@ func clip(text string, limit int) (_ string, cut bool) {
 		}
 	}
 	return text, false
+}
+
+// Stored returns the journal's own account of the change that an event names, or nil if
+// there was no such change. It is for a Lambda function, since whoever may invoke one can
+// hand it any event.
+func Stored(ctx context.Context, from store.Store, claimed Event) (*Event, error) {
+	record := journal.Record{Warehouse: claimed.Warehouse, Entity: claimed.EntityID, Version: claimed.Version}
+	if possible := record.IsChange() && record.Key().Validate() == nil; !possible {
+		return nil, nil
+	}
+	item, err := from.Get(ctx, record.Key())
+	if err != nil {
+		return nil, fmt.Errorf("read the event's journal record: %w", err)
+	}
+	if item == nil {
+		return nil, nil
+	}
+	if err := item.Decode(&record); err != nil {
+		return nil, err
+	}
+	return new(From(record)), nil
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 
@@ -227,4 +228,22 @@ func listSchema(version int) string {
 		fields += optional(520, "first_row_id", long)
 	}
 	return `{"type":"record","name":"manifest_file","fields":[` + fields[1:] + `]}`
+}
+
+// deflate is the codec that every reader has. It reuses compressors, since making one costs more than a small list.
+type deflate struct{ ocf.Codec }
+
+var compressors sync.Pool
+
+func (deflate) Compress(block []byte) ([]byte, error) {
+	var packed bytes.Buffer
+	w, _ := compressors.Get().(*flate.Writer)
+	if w == nil {
+		w, _ = flate.NewWriter(nil, flate.BestSpeed) // it fails only for a level out of range
+	}
+	defer compressors.Put(w)
+	w.Reset(&packed)
+	_, err := w.Write(block)
+	err = errors.Join(err, w.Close())
+	return packed.Bytes(), err
 }
