@@ -5,14 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/catalog/item"
+	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/naming"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/migrate/source"
-	"github.com/serac-catalog/serac/internal/objects"
 )
 
 // Origin is a source that is open for adoptions.
@@ -35,10 +37,9 @@ type AdoptOptions struct {
 }
 
 type adoption struct {
-	pointer
-	namespace []string
-	origin    Origin
-	result    Result
+	state.PointerInfo
+	origin Origin
+	result Result
 }
 
 type adopter struct {
@@ -74,33 +75,33 @@ func Adopt(ctx context.Context, to *client.Client, options AdoptOptions) *Report
 // find returns each imported table that is asked for, once.
 func (ad *adopter) find(ctx context.Context) []*adoption {
 	found := map[string]*adoption{}
-	consider := func(namespace []string, p pointer, otherwise Outcome) {
-		result := Result{Kind: string(p.Kind), Name: event.Path(qualified(namespace, p.Name))}
+	consider := func(p state.PointerInfo, otherwise Outcome) {
+		result := Result{Kind: string(p.Kind), Name: event.Path(qualified(p.Namespace, p.Name))}
 		switch {
 		case p.Delta:
 			ad.report.add(ctx, result.is(otherwise, "it is a Delta table, which only Delta may write"))
 		case p.Source == nil:
 			ad.report.add(ctx, result.is(otherwise, "it was not imported, so Serac is its writer already"))
 		default:
-			found[p.EntityID] = &adoption{pointer: p, namespace: namespace, result: result}
+			found[p.EntityID] = &adoption{PointerInfo: p, result: result}
 		}
 	}
 	for _, table := range ad.Tables {
 		namespace, name := table[:len(table)-1], table[len(table)-1]
 		pointers, err := ad.serac.pointers(ctx, namespace, name)
 		if p, ok := pointers[name]; ok {
-			consider(namespace, p, Failed)
+			consider(p, Failed)
 			continue
 		}
 		if err == nil {
 			err = errors.New("there is no such table or view here: import it first")
 		}
-		ad.report.add(ctx, Result{Kind: string(source.Table), Name: event.Path(table)}.failed(err))
+		ad.report.add(ctx, Result{Kind: string(journal.Table), Name: event.Path(table)}.failed(err))
 	}
 	for queue := slices.Clone(ad.Namespaces); len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		pointers, err := ad.serac.pointers(ctx, queue[0], "")
 		for _, p := range pointers {
-			consider(queue[0], p, Skipped)
+			consider(p, Skipped)
 		}
 		var children [][]string
 		if err == nil {
@@ -155,7 +156,7 @@ func (ad *adopter) adopt(ctx context.Context, a *adoption) Result {
 	if err := ad.takeOver(ctx, a, result.Location); err != nil {
 		return result.failed(err)
 	}
-	if !sameFile(result.Location, a.Source.MetadataLocation) {
+	if !naming.SameFile(result.Location, a.Source.MetadataLocation) {
 		return result.is(Adopted, "caught up with the source first")
 	}
 	return result.is(Adopted, "")
@@ -164,12 +165,12 @@ func (ad *adopter) adopt(ctx context.Context, a *adoption) Result {
 // takeOver hands a table over at its source, and then adopts it. In that order the adoption's
 // event finds the hand-over done, and after an interruption the next run starts the table again.
 func (ad *adopter) takeOver(ctx context.Context, a *adoption, location string) error {
-	handsOver := a.origin.HandOver != nil && a.Kind == source.Table
+	handsOver := a.origin.HandOver != nil && a.Kind == journal.Table
 	if handsOver || ad.DryRun {
 		// An adoption catches up as an import does. One that would be refused leaves the source untouched.
-		from := provenance{Catalog: a.Source.Catalog, Namespace: append([]string{}, a.Source.Namespace...), Name: a.Source.Name}
+		from := item.Origin{Catalog: a.Source.Catalog, Namespace: append([]string{}, a.Source.Namespace...), Name: a.Source.Name}
 		dryRun := importRequest{Kind: a.Kind, Name: a.Name, MetadataLocation: location, Source: from, DryRun: true}
-		if err := ad.serac.do(ctx, http.MethodPost, managed(a.namespace, "/imports"), dryRun, nil); err != nil {
+		if err := ad.serac.post(ctx, managed(a.Namespace, "/imports"), dryRun, nil); err != nil {
 			return err
 		}
 	}
@@ -181,7 +182,7 @@ func (ad *adopter) takeOver(ctx context.Context, a *adoption, location string) e
 	if ad.DryRun {
 		return nil
 	}
-	return ad.serac.do(ctx, http.MethodPost, managed(a.namespace, "/adoptions"), map[string]string{"name": a.Name, "metadata-location": location}, nil)
+	return ad.serac.post(ctx, managed(a.Namespace, "/adoptions"), map[string]string{"name": a.Name, "metadata-location": location}, nil)
 }
 
 // recheck looks for a commit that the source took after it was last read.
@@ -194,17 +195,11 @@ func (ad *adopter) recheck(ctx context.Context, a *adoption) Result {
 	if err != nil {
 		return a.result.is(a.result.Outcome, "the source could not be checked for a writer: "+messageOf(err))
 	}
-	if sameFile(now, a.result.Location) {
+	if naming.SameFile(now, a.result.Location) {
 		return a.result
 	}
-	if here, err := ad.serac.pointers(ctx, a.namespace, a.Name); err == nil && sameFile(here[a.Name].MetadataLocation, now) {
+	if here, err := ad.serac.pointers(ctx, a.Namespace, a.Name); err == nil && naming.SameFile(here[a.Name].MetadataLocation, now) {
 		return a.result
 	}
 	return a.result.is(Contested, "a writer is still at work: the source has moved on to "+now+", which Serac does not have. Stop the writer, and run serac import again")
-}
-
-func sameFile(a, b string) bool {
-	first, err := objects.Parse(a)
-	second, _ := objects.Parse(b)
-	return a == b || err == nil && first == second
 }

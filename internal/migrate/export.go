@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/migrate/export"
 	"github.com/serac-catalog/serac/internal/migrate/source"
@@ -38,12 +40,6 @@ type exporter struct {
 	viewHistory func() (map[version]bool, error)
 }
 
-// exportJob is one table or view to export.
-type exportJob struct {
-	pointer
-	namespace []string
-}
-
 // Export writes what is selected of Serac to another catalog, and ends Serac's right to delete
 // the files of each table that goes. Like Import, it returns an error only if it could not start.
 func Export(ctx context.Context, from *client.Client, to export.Target, options ExportOptions) (*Report, error) {
@@ -55,7 +51,7 @@ func Export(ctx context.Context, from *client.Client, to export.Target, options 
 	if err != nil {
 		return nil, err
 	}
-	found := make([][]exportJob, len(namespaces))
+	found := make([][]state.PointerInfo, len(namespaces))
 	ex.each(ctx, "Writing namespaces", len(namespaces), func(i int) {
 		result := Result{Kind: namespaceKind, Name: event.Path(namespaces[i]), Outcome: Exported}
 		jobs, err := ex.namespace(ctx, namespaces[i])
@@ -68,8 +64,8 @@ func Export(ctx context.Context, from *client.Client, to export.Target, options 
 	all := slices.Concat(found...)
 	ex.each(ctx, "Exporting", len(all), func(i int) { ex.report.add(ctx, ex.exportOne(ctx, all[i], ex.DryRun)) })
 	for _, table := range ex.Tables {
-		if !slices.ContainsFunc(all, func(d exportJob) bool { return slices.Equal(qualified(d.namespace, d.Name), table) }) {
-			ex.report.add(ctx, Result{Kind: string(source.Table), Name: event.Path(table)}.is(Failed, "it is not here, or is excluded"))
+		if !slices.ContainsFunc(all, func(d state.PointerInfo) bool { return slices.Equal(qualified(d.Namespace, d.Name), table) }) {
+			ex.report.add(ctx, Result{Kind: string(journal.Table), Name: event.Path(table)}.is(Failed, "it is not here, or is excluded"))
 		}
 	}
 	ex.report.finish(ctx)
@@ -95,9 +91,9 @@ func (ex *exporter) namespaces(ctx context.Context) ([][]string, error) {
 
 // namespace writes a namespace to the target, and returns its tables and views even if that failed, so that
 // each is tried and reported.
-func (ex *exporter) namespace(ctx context.Context, levels []string) (all []exportJob, _ error) {
+func (ex *exporter) namespace(ctx context.Context, levels []string) (all []state.PointerInfo, _ error) {
 	var loaded struct{ Properties map[string]string }
-	err := ex.serac.do(ctx, http.MethodGet, client.NamespacePath(levels), nil, &loaded)
+	err := ex.serac.get(ctx, client.NamespacePath(levels), nil, &loaded)
 	if err == nil {
 		err = ex.to.PutNamespace(ctx, source.Namespace{Levels: levels, Properties: loaded.Properties})
 	}
@@ -107,26 +103,26 @@ func (ex *exporter) namespace(ctx context.Context, levels []string) (all []expor
 	pointers, listErr := ex.serac.pointers(ctx, levels, "")
 	for _, p := range pointers {
 		if ex.takes(source.Entry{Namespace: levels, Name: p.Name}) {
-			all = append(all, exportJob{p, levels})
+			all = append(all, p)
 		}
 	}
 	return all, errors.Join(err, listErr)
 }
 
 // handOver ends Serac's right to delete a table's files, and returns the table's pointer at that moment.
-func (ex *exporter) handOver(ctx context.Context, d exportJob) (left pointer, err error) {
+func (ex *exporter) handOver(ctx context.Context, d state.PointerInfo) (left state.PointerInfo, err error) {
 	body := map[string]string{"name": d.Name, "to": strings.ToValidUTF8(ex.Target[:min(len(ex.Target), transfer.MaxTargetBytes)], "")}
-	err = ex.serac.do(ctx, http.MethodPost, managed(d.namespace, "/exports"), body, &left)
+	err = ex.serac.post(ctx, managed(d.Namespace, "/exports"), body, &left)
 	return left, err
 }
 
 // refuseDiverged fails a table that the target has in another state. If that lies in the table's
 // folder, the target has written to this very table, so Serac lets go of it all the same.
-func (ex *exporter) refuseDiverged(ctx context.Context, d exportJob, result Result, document ancestry, there string) Result {
+func (ex *exporter) refuseDiverged(ctx context.Context, d state.PointerInfo, result Result, document ancestry, there string) Result {
 	reason := "the target points at " + there + ", which is not an earlier version of it"
 	folder, badFolder := objects.Parse(document.Location)
 	file, badFile := objects.Parse(there)
-	if d.Kind != source.Table || ex.DryRun || badFolder != nil || badFile != nil || !folder.Contains(file) {
+	if d.Kind != journal.Table || ex.DryRun || badFolder != nil || badFile != nil || !folder.Contains(file) {
 		return result.is(Failed, reason+"; --overwrite replaces that")
 	}
 	if _, err := ex.handOver(ctx, d); err != nil {
@@ -136,8 +132,8 @@ func (ex *exporter) refuseDiverged(ctx context.Context, d exportJob, result Resu
 }
 
 // exportOne hands a table over only once the target is known to take it, and before that is written.
-func (ex *exporter) exportOne(ctx context.Context, d exportJob, handedOver bool) Result {
-	result := Result{Kind: string(d.Kind), Name: event.Path(qualified(d.namespace, d.Name))}
+func (ex *exporter) exportOne(ctx context.Context, d state.PointerInfo, handedOver bool) Result {
+	result := Result{Kind: string(d.Kind), Name: event.Path(qualified(d.Namespace, d.Name))}
 	if d.ReadOnly {
 		return result.is(Skipped, "read-only: its source is its writer, and the target would be a second one")
 	}
@@ -145,14 +141,12 @@ func (ex *exporter) exportOne(ctx context.Context, d exportJob, handedOver bool)
 		Location string `json:"metadata-location"`
 		Metadata jsontext.Value
 	}
-	path := client.NamespacePath(d.namespace) + "/" + string(d.Kind) + "s/" + client.Escape(d.Name)
-	if err := ex.serac.retry(ctx, func() error {
-		return ex.serac.client.Do(ctx, http.MethodGet, path, url.Values{"snapshots": {"refs"}}, nil, &loaded)
-	}); err != nil {
+	path := client.NamespacePath(d.Namespace) + "/" + string(d.Kind) + "s/" + client.Escape(d.Name)
+	if err := ex.serac.get(ctx, path, url.Values{"snapshots": {"refs"}}, &loaded); err != nil {
 		return result.failed(err)
 	}
 	result.Location = loaded.Location
-	slot, err := ex.to.Find(ctx, source.Entry{Namespace: d.namespace, Name: d.Name, Kind: d.Kind, MetadataLocation: loaded.Location})
+	slot, err := ex.to.Find(ctx, source.Entry{Namespace: d.Namespace, Name: d.Name, Kind: d.Kind, MetadataLocation: loaded.Location})
 	if errors.Is(err, export.ErrNoViews) {
 		return result.is(Skipped, err.Error())
 	}
@@ -169,8 +163,9 @@ func (ex *exporter) exportOne(ctx context.Context, d exportJob, handedOver bool)
 	case there == "", there == loaded.Location:
 		outcome = Exported
 	case !ex.Overwrite:
-		document, err := readAncestry(loaded.Metadata)
-		if err != nil {
+		// The rest of the file is read leniently, since another catalog may have written it.
+		var document ancestry
+		if err := json.Unmarshal(loaded.Metadata, &document, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 			return result.failed(err)
 		}
 		earlier, err := ex.pointedAt(ctx, d, document, there)
@@ -181,7 +176,7 @@ func (ex *exporter) exportOne(ctx context.Context, d exportJob, handedOver bool)
 			return ex.refuseDiverged(ctx, d, result, document, there)
 		}
 	}
-	if d.Kind == source.Table && !handedOver {
+	if d.Kind == journal.Table && !handedOver {
 		left, err := ex.handOver(ctx, d)
 		if err != nil {
 			return result.failed(err)
@@ -195,7 +190,7 @@ func (ex *exporter) exportOne(ctx context.Context, d exportJob, handedOver bool)
 		return result.is(outcome, note)
 	}
 	err = slot.Write(ctx, loaded.Metadata)
-	if err != nil && d.Kind == source.Table && !ex.DryRun {
+	if err != nil && d.Kind == journal.Table && !ex.DryRun {
 		err = fmt.Errorf("%w. The target may have it all the same, so Serac has stopped maintaining it; `serac own` undoes that", err)
 	}
 	if err != nil {

@@ -3,16 +3,13 @@ package migrate
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/event"
-	"github.com/serac-catalog/serac/internal/migrate/source"
 )
 
 // version is a metadata file that a table or view has pointed at.
@@ -28,33 +25,25 @@ type ancestry struct {
 	Log      []logEntry `json:"metadata-log"`
 }
 
-// readAncestry is lenient about the rest of the file, which another catalog may have written.
-func readAncestry(metadata []byte) (document ancestry, err error) {
-	err = json.Unmarshal(metadata, &document, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return document, err
-}
-
 var errFound = errors.New("found")
 
 // pointedAt reports whether a location is an earlier version of a table or view. The
 // metadata log is short, and a view has none, so the journal is asked too.
-func (ex *exporter) pointedAt(ctx context.Context, d exportJob, document ancestry, location string) (bool, error) {
+func (ex *exporter) pointedAt(ctx context.Context, d state.PointerInfo, document ancestry, location string) (bool, error) {
 	if slices.Contains(document.Log, logEntry{location}) || d.Source != nil && d.Source.MetadataLocation == location {
 		return true, nil
 	}
-	if d.Kind == source.View {
+	if d.Kind == journal.View {
 		history, err := ex.viewHistory()
 		return history[version{d.EntityID, location}], err
 	}
 	err := ex.serac.retry(ctx, func() error {
-		path := managed(d.namespace, "/tables/"+client.Escape(d.Name)+"/history")
-		return ex.serac.client.Pages(ctx, path, url.Values{}, "events", func(decode func(any) error) error {
-			var page []event.Event
-			err := decode(&page)
+		path := managed(d.Namespace, "/tables/"+client.Escape(d.Name)+"/history")
+		return client.EachPage(ctx, ex.serac.client, path, url.Values{}, "events", func(page []event.Event) error {
 			if slices.ContainsFunc(page, func(e event.Event) bool { return e.OldMetadataLocation == location || e.MetadataLocation == location }) {
 				return errFound
 			}
-			return err
+			return nil
 		})
 	})
 	if errors.Is(err, errFound) {
@@ -72,13 +61,11 @@ func (ex *exporter) readViewHistory(ctx context.Context) (map[version]bool, erro
 			Cursor string
 			More   bool
 		}
-		if err := ex.serac.retry(ctx, func() error {
-			return ex.serac.client.Do(ctx, http.MethodGet, "/management/v1/{prefix}/events", query, nil, &page)
-		}); err != nil {
+		if err := ex.serac.get(ctx, "/management/v1/{prefix}/events", query, &page); err != nil {
 			return nil, err
 		}
 		for _, e := range page.Events {
-			if e.Kind == string(source.View) {
+			if e.Kind == string(journal.View) {
 				history[version{e.EntityID, e.OldMetadataLocation}], history[version{e.EntityID, e.MetadataLocation}] = true, true
 			}
 		}

@@ -9,12 +9,15 @@ package migrate
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/catalog/item"
+	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/migrate/source"
+	"github.com/serac-catalog/serac/internal/migrate/transfer"
 )
 
 // Options say what to import, and how.
@@ -36,7 +39,7 @@ type job struct {
 	source.Entry
 	into []string
 	// here is what has its name in Serac, if anything.
-	here pointer
+	here state.PointerInfo
 }
 
 // Import registers what is selected of a source. It returns an error only if it could
@@ -70,20 +73,16 @@ func (im *importer) list(ctx context.Context, n source.Namespace, refused error)
 		return nil
 	}
 	into := im.place(n.Levels)
-	var here map[string]pointer
+	var here map[string]state.PointerInfo
 	if len(into) == 0 {
 		refused = errors.New("it is in no namespace at the source: name one with --into")
 	} else if refused == nil && !im.DryRun {
 		// This only saves requests, so it may fail.
 		here, _ = im.serac.pointers(ctx, into, "")
 	}
-	for e, err := range im.source.Entries(ctx, n.Levels) {
+	entries, err := im.source.Entries(ctx, n.Levels)
+	for _, e := range entries {
 		switch result := (Result{Kind: string(e.Kind), Name: event.Path(qualified(into, e.Name))}); {
-		case err != nil:
-			if n.Err == nil {
-				im.report.add(ctx, Result{Kind: namespaceKind, Name: event.Path(into)}.failed(err))
-			}
-			return jobs
 		case !im.takes(e):
 		case e.Skip != "":
 			im.report.add(ctx, result.is(Skipped, e.Skip))
@@ -92,6 +91,9 @@ func (im *importer) list(ctx context.Context, n source.Namespace, refused error)
 		default:
 			jobs = append(jobs, job{e, into, here[e.Name]})
 		}
+	}
+	if err != nil && n.Err == nil {
+		im.report.add(ctx, Result{Kind: namespaceKind, Name: event.Path(into)}.failed(err))
 	}
 	return jobs
 }
@@ -110,29 +112,29 @@ func (im *importer) importOne(ctx context.Context, j job) Result {
 	}
 	request := importRequest{
 		Kind: j.Kind, Name: j.Name, MetadataLocation: result.Location,
-		Source:   provenance{Catalog: im.source.ID(), Namespace: append([]string{}, j.Namespace...), Name: j.Name},
+		Source:   item.Origin{Catalog: im.source.ID(), Namespace: append([]string{}, j.Namespace...), Name: j.Name},
 		ReadOnly: im.ReadOnly, Overwrite: im.Overwrite, AdmitShared: im.AdmitShared, DryRun: im.DryRun,
 	}
-	if j.here.satisfies(request) {
+	if request.satisfiedBy(j.here) {
 		return result.is(Unchanged, "")
 	}
-	var r reply
-	if err := im.serac.do(ctx, http.MethodPost, managed(j.into, "/imports"), request, &r); err != nil {
+	var r transfer.ImportReport
+	if err := im.serac.post(ctx, managed(j.into, "/imports"), request, &r); err != nil {
 		return result.failed(err)
 	}
-	return result.is(r.Outcome, im.note(r))
+	return result.is(Outcome(r.Outcome), im.note(r))
 }
 
 // note says what a person would not expect of a reply.
-func (im *importer) note(r reply) string {
+func (im *importer) note(r transfer.ImportReport) string {
 	switch {
 	case len(r.RenamedTo) > 0:
 		return "it is now called " + event.Path(r.RenamedTo)
-	case r.Outcome == Ahead:
+	case r.Outcome == transfer.Ahead:
 		return "changed here and not at the source"
-	case r.Outcome == Dropped:
+	case r.Outcome == transfer.DroppedHere:
 		return "dropped since it was imported; --overwrite brings it back"
-	case r.Outcome == Imported && r.Pointer.Shared:
+	case r.Outcome == transfer.Imported && r.Pointer.Shared:
 		return "shares a path with another table, so it gets no vended keys and no file deletion"
 	case im.ReadOnly && !r.Pointer.ReadOnly:
 		return "Serac is its writer already, which --read-only does not undo"
@@ -140,11 +142,10 @@ func (im *importer) note(r reply) string {
 	return ""
 }
 
-// satisfies reports whether neither side has moved since the same request was last sent.
-func (p pointer) satisfies(r importRequest) bool {
-	s := p.Source
-	return s != nil && p.Kind == r.Kind && s.Catalog == r.Source.Catalog && slices.Equal(s.Namespace, r.Source.Namespace) && s.Name == r.Source.Name &&
-		s.MetadataLocation == r.MetadataLocation && p.MetadataLocation == r.MetadataLocation && (p.ReadOnly || !r.ReadOnly)
+// satisfiedBy reports whether neither side has moved since the same request was last sent.
+func (r importRequest) satisfiedBy(p state.PointerInfo) bool {
+	return p.Kind == r.Kind && p.Source.Is(r.Source) && (p.ReadOnly || !r.ReadOnly) &&
+		p.Source.MetadataLocation == r.MetadataLocation && p.MetadataLocation == r.MetadataLocation
 }
 
 // reportUnmatched fails each table that was asked for by name and never came up.
@@ -153,7 +154,7 @@ func (im *importer) reportUnmatched(ctx context.Context) {
 		last := len(table) - 1
 		name := event.Path(qualified(im.place(table[:last]), table[last]))
 		if !slices.ContainsFunc(im.report.Results, func(r Result) bool { return r.Name == name && r.Kind != namespaceKind }) {
-			im.report.add(ctx, Result{Kind: string(source.Table), Name: name}.is(Failed, "it is not at the source, or is excluded"))
+			im.report.add(ctx, Result{Kind: string(journal.Table), Name: name}.is(Failed, "it is not at the source, or is excluded"))
 		}
 	}
 }

@@ -65,7 +65,7 @@ func (im *importer) makeNamespace(ctx context.Context, levels []string, properti
 		return "", "", errors.New("a level of its name is empty, or holds the character that separates levels")
 	}
 	var here struct{ Properties map[string]string }
-	switch err := im.serac.do(ctx, http.MethodGet, client.NamespacePath(levels), nil, &here); {
+	switch err := im.serac.get(ctx, client.NamespacePath(levels), nil, &here); {
 	case err == nil:
 		outcome, note := im.compareNamespace(ctx, levels, here.Properties, properties)
 		return outcome, note, nil
@@ -76,14 +76,14 @@ func (im *importer) makeNamespace(ctx context.Context, levels []string, properti
 	}
 	properties = maps.Collect(maps.All(properties))
 	for outcome := Imported; ; {
-		err := im.serac.createNamespace(ctx, levels, properties)
+		err := im.serac.post(ctx, "/v1/{prefix}/namespaces", map[string]any{"namespace": levels, "properties": properties}, nil)
 		_, located := properties[locationProperty]
 		switch status := client.StatusOf(err); {
 		case err == nil:
 			return outcome, note, nil
 		case status == http.StatusConflict:
 			// An earlier attempt landed, or another run's did, unless the name only collides.
-			if im.serac.do(ctx, http.MethodGet, client.NamespacePath(levels), nil, nil) != nil {
+			if im.serac.get(ctx, client.NamespacePath(levels), nil, nil) != nil {
 				return "", "", err
 			}
 			return outcome, note, nil
@@ -115,7 +115,7 @@ func (im *importer) compareNamespace(ctx context.Context, levels []string, here,
 	case im.DryRun:
 		return Updated, ""
 	}
-	if err := im.serac.do(ctx, http.MethodPost, client.NamespacePath(levels)+"/properties", map[string]any{"updates": updates}, nil); err != nil {
+	if err := im.serac.post(ctx, client.NamespacePath(levels)+"/properties", map[string]any{"updates": updates}, nil); err != nil {
 		return Failed, messageOf(err)
 	}
 	return Updated, ""

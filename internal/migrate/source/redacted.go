@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"net/url"
 	"regexp"
 	"slices"
@@ -72,10 +71,9 @@ func (r redacted) Namespaces(ctx context.Context) ([]Namespace, error) {
 	return namespaces, r.hide(err)
 }
 
-func (r redacted) Entries(ctx context.Context, namespace []string) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		r.Catalog.Entries(ctx, namespace)(func(e Entry, err error) bool { return yield(e, r.hide(err)) })
-	}
+func (r redacted) Entries(ctx context.Context, namespace []string) ([]Entry, error) {
+	entries, err := r.Catalog.Entries(ctx, namespace)
+	return entries, r.hide(err)
 }
 
 func (r redacted) Pointer(ctx context.Context, e Entry) (string, error) {

@@ -9,10 +9,11 @@ package source
 import (
 	"context"
 	"errors"
-	"iter"
 	"net/url"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 )
 
 // Catalog is another catalog. Its methods may be called concurrently, and
@@ -25,8 +26,9 @@ type Catalog interface {
 	// Namespaces lists the namespaces of every depth, in any order. It may
 	// leave out a parent that only exists as part of a child's name.
 	Namespaces(ctx context.Context) ([]Namespace, error)
-	// Entries lists what is directly in a namespace. An error ends the listing.
-	Entries(ctx context.Context, namespace []string) iter.Seq2[Entry, error]
+	// Entries lists what is directly in a namespace, once Namespaces has returned.
+	// With an error come the entries that were found before it.
+	Entries(ctx context.Context, namespace []string) ([]Entry, error)
 	// Pointer reads an entry's metadata location afresh, by its Namespace,
 	// Name and Kind alone.
 	Pointer(ctx context.Context, e Entry) (string, error)
@@ -61,20 +63,11 @@ type Namespace struct {
 	Err error
 }
 
-// Kind tells tables from views.
-type Kind string
-
-// The kinds of entry, spelled as the management API spells them.
-const (
-	Table Kind = "table"
-	View  Kind = "view"
-)
-
 // Entry is a table or a view of a source.
 type Entry struct {
 	Namespace []string
 	Name      string
-	Kind      Kind
+	Kind      journal.Kind
 	// MetadataLocation is empty if the listing does not give it: ask Pointer.
 	MetadataLocation string
 	// Skip says why the entry is not to be imported, such as "not an Iceberg

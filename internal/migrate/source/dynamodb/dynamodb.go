@@ -9,10 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/url"
 	"strings"
-	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/migrate/source"
 	"github.com/serac-catalog/serac/internal/migrate/source/metastore"
+	"github.com/serac-catalog/serac/internal/store"
 )
 
 const (
@@ -30,21 +29,11 @@ const (
 	propertyPrefix = "p."
 )
 
-type item = map[string]types.AttributeValue
-
 type catalog struct {
 	client        *dynamodb.Client
 	table, region string
-
-	mu      sync.Mutex
-	scanned *contents
-}
-
-// contents is the whole table. One scan reads it, because the index by namespace
-// holds only keys, and lags.
-type contents struct {
-	namespaces []source.Namespace
-	entries    map[string][]source.Entry
+	// entries is what Namespaces found, by the dotted name of each namespace.
+	entries map[string][]source.Entry
 }
 
 // Open opens dynamodb://TABLE, in the region of the parameter region or of the AWS settings.
@@ -69,32 +58,43 @@ func (c *catalog) ID() string {
 
 func (c *catalog) Close() error { return nil }
 
-func (c *catalog) Namespaces(ctx context.Context) ([]source.Namespace, error) {
-	all, err := c.scan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return all.namespaces, nil
-}
-
-func (c *catalog) Entries(ctx context.Context, namespace []string) iter.Seq2[source.Entry, error] {
-	return func(yield func(source.Entry, error) bool) {
-		all, err := c.scan(ctx)
+// Namespaces scans the whole table, because the index by namespace holds only keys, and lags.
+func (c *catalog) Namespaces(ctx context.Context) (all []source.Namespace, _ error) {
+	c.entries = map[string][]source.Entry{}
+	known := map[string]int{}
+	pages := dynamodb.NewScanPaginator(c.client, &dynamodb.ScanInput{TableName: &c.table, ConsistentRead: aws.Bool(true)})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
 		if err != nil {
-			yield(source.Entry{}, err)
-			return
+			return nil, fmt.Errorf("read %s: %w", c.ID(), err)
 		}
-		for _, e := range all.entries[strings.Join(namespace, ".")] {
-			if !yield(e, nil) {
-				return
+		for _, attributes := range page.Items {
+			it := store.Item(attributes)
+			if it[identifierKey] == nil || it[namespaceKey] == nil {
+				return nil, fmt.Errorf("%s is not an Iceberg DynamoDbCatalog: its items lack %s or %s", c.ID(), identifierKey, namespaceKey)
+			}
+			namespace := it.Text(namespaceKey)
+			if _, ok := known[namespace]; !ok {
+				known[namespace] = len(all)
+				all = append(all, source.Namespace{Levels: metastore.Levels(namespace)})
+			}
+			if it.Text(identifierKey) == namespaceRow {
+				all[known[namespace]].Properties = properties(it)
+			} else {
+				c.entries[namespace] = append(c.entries[namespace], entry(it))
 			}
 		}
 	}
+	return all, nil
+}
+
+func (c *catalog) Entries(_ context.Context, namespace []string) ([]source.Entry, error) {
+	return c.entries[strings.Join(namespace, ".")], nil
 }
 
 func (c *catalog) Pointer(ctx context.Context, e source.Entry) (string, error) {
 	namespace := strings.Join(e.Namespace, ".")
-	reply, err := c.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &c.table, ConsistentRead: aws.Bool(true), Key: item{
+	reply, err := c.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &c.table, ConsistentRead: aws.Bool(true), Key: store.Item{
 		identifierKey: &types.AttributeValueMemberS{Value: namespace + "." + e.Name},
 		namespaceKey:  &types.AttributeValueMemberS{Value: namespace},
 	}})
@@ -107,59 +107,18 @@ func (c *catalog) Pointer(ctx context.Context, e source.Entry) (string, error) {
 	return metastore.Pointer(e, entry(reply.Item))
 }
 
-func (c *catalog) scan(ctx context.Context) (*contents, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.scanned != nil {
-		return c.scanned, nil
-	}
-	all := &contents{entries: map[string][]source.Entry{}}
-	known := map[string]int{}
-	pages := dynamodb.NewScanPaginator(c.client, &dynamodb.ScanInput{TableName: &c.table, ConsistentRead: aws.Bool(true)})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", c.ID(), err)
-		}
-		for _, it := range page.Items {
-			if it[identifierKey] == nil || it[namespaceKey] == nil {
-				return nil, fmt.Errorf("%s is not an Iceberg DynamoDbCatalog: its items lack %s or %s", c.ID(), identifierKey, namespaceKey)
-			}
-			namespace := text(it[namespaceKey])
-			if _, ok := known[namespace]; !ok {
-				known[namespace] = len(all.namespaces)
-				all.namespaces = append(all.namespaces, source.Namespace{Levels: metastore.Levels(namespace)})
-			}
-			if text(it[identifierKey]) == namespaceRow {
-				all.namespaces[known[namespace]].Properties = properties(it)
-			} else {
-				all.entries[namespace] = append(all.entries[namespace], entry(it))
-			}
-		}
-	}
-	c.scanned = all
-	return all, nil
-}
-
-func entry(it item) source.Entry {
-	namespace := text(it[namespaceKey])
-	name := strings.TrimPrefix(text(it[identifierKey]), namespace+".")
+func entry(it store.Item) source.Entry {
+	namespace := it.Text(namespaceKey)
+	name := strings.TrimPrefix(it.Text(identifierKey), namespace+".")
 	return metastore.Entry(metastore.Levels(namespace), name, "", properties(it))
 }
 
-func properties(it item) map[string]string {
+func properties(it store.Item) map[string]string {
 	found := map[string]string{}
-	for attribute, value := range it {
+	for attribute := range it {
 		if key, ok := strings.CutPrefix(attribute, propertyPrefix); ok {
-			found[key] = text(value)
+			found[key] = it.Text(attribute)
 		}
 	}
 	return found
-}
-
-func text(value types.AttributeValue) string {
-	if s, ok := value.(*types.AttributeValueMemberS); ok {
-		return s.Value
-	}
-	return ""
 }

@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"path"
 	"strings"
-	"sync"
 
 	"github.com/serac-catalog/serac/internal/aws/awsconfig"
 	"github.com/serac-catalog/serac/internal/migrate/source"
@@ -41,8 +40,6 @@ type tree struct {
 	options source.Options
 	// single says that the root is itself a table.
 	single bool
-
-	mu sync.Mutex
 	// entries is what Namespaces found, by the path of each namespace.
 	entries map[string][]source.Entry
 }
@@ -92,17 +89,8 @@ func (t *tree) ID() string   { return t.id }
 func (t *tree) Close() error { return nil }
 
 // Entries returns what the last call of Namespaces found, since one walk finds both.
-func (t *tree) Entries(_ context.Context, namespace []string) iter.Seq2[source.Entry, error] {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	entries := t.entries[path.Join(namespace...)]
-	return func(yield func(source.Entry, error) bool) {
-		for _, e := range entries {
-			if !yield(e, nil) {
-				return
-			}
-		}
-	}
+func (t *tree) Entries(_ context.Context, namespace []string) ([]source.Entry, error) {
+	return t.entries[path.Join(namespace...)], nil
 }
 
 func (t *tree) Pointer(ctx context.Context, e source.Entry) (string, error) {

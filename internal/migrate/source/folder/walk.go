@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 // maxDepth is deeper than a namespace can be, so it ends a walk that went astray.
@@ -29,20 +29,19 @@ type visit struct {
 
 // Namespaces walks the tree a level at a time, and enters no table.
 func (t *tree) Namespaces(ctx context.Context) (namespaces []source.Namespace, _ error) {
-	entries := map[string][]source.Entry{}
+	t.entries = map[string][]source.Entry{}
 	level := []*visit{{}}
 	if t.single {
 		level = []*visit{{levels: []string{path.Base(t.root.Path)}, table: true}}
 	}
 	for len(level) > 0 {
-		var group errgroup.Group
-		group.SetLimit(max(1, t.options.Parallel))
-		for _, v := range level {
+		err := parallel.Each(ctx, max(1, t.options.Parallel), level, func(ctx context.Context, v *visit) error {
 			if !v.table {
-				group.Go(func() error { v.err = t.look(ctx, v); return ctx.Err() })
+				v.err = t.look(ctx, v)
 			}
-		}
-		if err := group.Wait(); err != nil {
+			return nil
+		})
+		if err != nil {
 			return nil, err
 		}
 		var next []*visit
@@ -52,7 +51,7 @@ func (t *tree) Namespaces(ctx context.Context) (namespaces []source.Namespace, _
 				return nil, v.err
 			case v.table || v.skip != "":
 				parent := path.Join(v.levels[:last]...)
-				entries[parent] = append(entries[parent], source.Entry{Namespace: v.levels[:last], Name: v.levels[last], Kind: source.Table, Skip: v.skip})
+				t.entries[parent] = append(t.entries[parent], source.Entry{Namespace: v.levels[:last], Name: v.levels[last], Kind: journal.Table, Skip: v.skip})
 			case last >= 0:
 				namespaces = append(namespaces, source.Namespace{Levels: v.levels, Err: v.err})
 			}
@@ -60,12 +59,9 @@ func (t *tree) Namespaces(ctx context.Context) (namespaces []source.Namespace, _
 		}
 		level = next
 	}
-	if len(entries[""]) > 0 {
+	if len(t.entries[""]) > 0 {
 		namespaces = append(namespaces, source.Namespace{})
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.entries = entries
 	return namespaces, nil
 }
 

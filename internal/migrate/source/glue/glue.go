@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/url"
 	"regexp"
 	"strings"
@@ -39,14 +38,6 @@ type catalog struct {
 
 // Open opens glue://[REGION][/CATALOG-ID]. The defaults are the AWS settings' region and account.
 func Open(ctx context.Context, u *url.URL, o source.Options) (source.Catalog, error) {
-	c, err := open(ctx, u, o)
-	if err != nil {
-		return nil, err
-	}
-	return c, nil
-}
-
-func open(ctx context.Context, u *url.URL, o source.Options) (*catalog, error) {
 	if !region.MatchString(u.Host) || u.User != nil || u.RawQuery != "" || u.Opaque != "" {
 		return nil, errors.New("name the catalog as glue://, glue://REGION or glue://REGION/CATALOG-ID")
 	}
@@ -96,28 +87,24 @@ func properties(database *types.Database) map[string]string {
 	return all
 }
 
-func (c *catalog) Entries(ctx context.Context, namespace []string) iter.Seq2[source.Entry, error] {
-	return func(yield func(source.Entry, error) bool) {
-		if len(namespace) != 1 {
-			return
+func (c *catalog) Entries(ctx context.Context, namespace []string) (all []source.Entry, _ error) {
+	if len(namespace) != 1 {
+		return nil, nil
+	}
+	for pages := glue.NewGetTablesPaginator(c.client, &glue.GetTablesInput{CatalogId: c.id, DatabaseName: &namespace[0]}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return all, fmt.Errorf("list its tables, which needs glue:GetTables: %w", err)
 		}
-		for pages := glue.NewGetTablesPaginator(c.client, &glue.GetTablesInput{CatalogId: c.id, DatabaseName: &namespace[0]}); pages.HasMorePages(); {
-			page, err := pages.NextPage(ctx)
-			if err != nil {
-				yield(source.Entry{}, fmt.Errorf("list its tables, which needs glue:GetTables: %w", err))
-				return
+		for _, table := range page.TableList {
+			e := entry(namespace, &table)
+			if mirror.Mirrors(mirror.Place{Database: namespace[0], Table: e.Name}, &table) {
+				e.Skip = "the mirror of a Serac table"
 			}
-			for _, table := range page.TableList {
-				e := entry(namespace, &table)
-				if mirror.Mirrors(mirror.Place{Database: namespace[0], Table: e.Name}, &table) {
-					e.Skip = "the mirror of a Serac table"
-				}
-				if !yield(e, nil) {
-					return
-				}
-			}
+			all = append(all, e)
 		}
 	}
+	return all, nil
 }
 
 func entry(namespace []string, table *types.Table) source.Entry {

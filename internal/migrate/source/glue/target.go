@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/glue"
 	"github.com/aws/aws-sdk-go-v2/service/glue/types"
 
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/glue/gluetable"
 	"github.com/serac-catalog/serac/internal/glue/mirror"
 	"github.com/serac-catalog/serac/internal/migrate/export"
@@ -30,10 +31,11 @@ type target struct {
 // OpenTarget opens a catalog for export. Names become the mirror's, except that a
 // database or table which is there under its own name, as after an import, keeps it.
 func OpenTarget(ctx context.Context, u *url.URL, o export.Options) (export.Target, error) {
-	c, err := open(ctx, u, o.Options)
+	opened, err := Open(ctx, u, o.Options)
 	if err != nil {
 		return nil, err
 	}
+	c := opened.(*catalog)
 	if _, err := c.client.GetDatabases(ctx, &glue.GetDatabasesInput{CatalogId: c.id, MaxResults: aws.Int32(1)}); err != nil {
 		return nil, fmt.Errorf("open %s, which needs glue:GetDatabases: %w", c.ID(), err)
 	}
@@ -100,7 +102,7 @@ func (t *target) PutNamespace(ctx context.Context, n source.Namespace) error {
 }
 
 func (t *target) Find(ctx context.Context, e source.Entry) (slot export.Slot, _ error) {
-	if e.Kind == source.View {
+	if e.Kind == journal.View {
 		return slot, export.ErrNoViews
 	}
 	database, err := t.databaseName(ctx, e.Namespace)

@@ -13,7 +13,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"net"
 	"net/url"
@@ -24,6 +23,7 @@ import (
 
 	"github.com/apache/thrift/lib/go/thrift"
 
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 	"github.com/serac-catalog/serac/internal/migrate/source/metastore"
 )
@@ -156,34 +156,27 @@ func properties(database record) map[string]string {
 	return all
 }
 
-func (c *catalog) Entries(ctx context.Context, namespace []string) iter.Seq2[source.Entry, error] {
-	return func(yield func(source.Entry, error) bool) {
-		if len(namespace) != 1 {
-			return
-		}
-		names, err := c.call(ctx, "get_all_tables", record{1: namespace[0]})
-		if err != nil {
-			yield(source.Entry{}, err)
-			return
-		}
-		for batch := range slices.Chunk(elements[string](names), batchSize) {
-			entries, err := c.tables(ctx, namespace, batch)
-			if _, refused := errors.AsType[refusal](err); refused || errors.Is(err, errTooLarge) {
-				// One table can spoil a batch. Left without locations, each is asked for alone.
-				for _, name := range batch {
-					entries = append(entries, c.alone(ctx, namespace, name))
-				}
-			} else if err != nil {
-				yield(source.Entry{}, err)
-				return
-			}
-			for _, e := range entries {
-				if !yield(e, nil) {
-					return
-				}
-			}
-		}
+func (c *catalog) Entries(ctx context.Context, namespace []string) (all []source.Entry, _ error) {
+	if len(namespace) != 1 {
+		return nil, nil
 	}
+	names, err := c.call(ctx, "get_all_tables", record{1: namespace[0]})
+	if err != nil {
+		return nil, err
+	}
+	for batch := range slices.Chunk(elements[string](names), batchSize) {
+		entries, err := c.tables(ctx, namespace, batch)
+		if _, refused := errors.AsType[refusal](err); refused || errors.Is(err, errTooLarge) {
+			// One table can spoil a batch. Left without locations, each is asked for alone.
+			for _, name := range batch {
+				entries = append(entries, c.alone(ctx, namespace, name))
+			}
+		} else if err != nil {
+			return all, err
+		}
+		all = append(all, entries...)
+	}
+	return all, nil
 }
 
 // alone leaves an entry that it cannot read without a location, so that Pointer reports why.
@@ -191,7 +184,7 @@ func (c *catalog) alone(ctx context.Context, namespace []string, name string) so
 	if found, _ := c.tables(ctx, namespace, []string{name}); len(found) == 1 {
 		return found[0]
 	}
-	return source.Entry{Namespace: namespace, Name: name, Kind: source.Table}
+	return source.Entry{Namespace: namespace, Name: name, Kind: journal.Table}
 }
 
 func (c *catalog) Pointer(ctx context.Context, e source.Entry) (string, error) {

@@ -95,11 +95,12 @@ func TestAnOldMetastoreIsReadAroundABrokenTable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	entries, err := c.Entries(t.Context(), []string{"sales"})
+	if err != nil {
+		t.Fatal(err)
+	}
 	var got []string
-	for e, err := range c.Entries(t.Context(), []string{"sales"}) {
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, e := range entries {
 		got = append(got, string(e.Kind)+" "+e.Name+"="+e.MetadataLocation)
 	}
 	if want := "table orders=s3a://lake/orders, table broken=, view recent=s3a://lake/recent"; strings.Join(got, ", ") != want {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 )
 
@@ -23,10 +24,10 @@ var ErrGone = errors.New("the source no longer has it")
 
 // Entry reads a table's parameters. hiveType is Hive's own word, such as EXTERNAL_TABLE.
 func Entry(namespace []string, name, hiveType string, parameters map[string]string) source.Entry {
-	e := source.Entry{Namespace: namespace, Name: name, Kind: source.Table}
+	e := source.Entry{Namespace: namespace, Name: name, Kind: journal.Table}
 	format := strings.ToLower(parameters[TableType])
 	if format == "iceberg-view" || hiveType == "VIRTUAL_VIEW" {
-		e.Kind = source.View
+		e.Kind = journal.View
 	}
 	switch {
 	case format == "iceberg", format == "iceberg-view":
@@ -34,7 +35,7 @@ func Entry(namespace []string, name, hiveType string, parameters map[string]stri
 		if e.MetadataLocation == "" {
 			e.Skip = "has no " + MetadataLocation
 		}
-	case e.Kind == source.View:
+	case e.Kind == journal.View:
 		e.Skip = "not an Iceberg view"
 	case format == "delta", strings.EqualFold(parameters["spark.sql.sources.provider"], "delta"):
 		e.Skip = "a Delta table; with UniForm, import its folder as delta+s3://"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 )
 
@@ -117,30 +117,22 @@ func (r *remote) children(ctx context.Context, parent []string) (children []sour
 	return children, err
 }
 
-func (r *remote) Entries(ctx context.Context, namespace []string) iter.Seq2[source.Entry, error] {
-	return func(yield func(source.Entry, error) bool) {
-		kinds := []source.Kind{source.Table}
-		if r.views {
-			kinds = append(kinds, source.View)
+func (r *remote) Entries(ctx context.Context, namespace []string) (all []source.Entry, _ error) {
+	for _, kind := range r.kinds {
+		found, err := r.list(ctx, r.path(namespace)+"/"+string(kind)+"s", url.Values{})
+		for _, identifier := range found.Identifiers {
+			all = append(all, source.Entry{Namespace: namespace, Name: identifier.Name, Kind: kind})
 		}
-		for _, kind := range kinds {
-			found, err := r.list(ctx, r.path(namespace)+"/"+string(kind)+"s", url.Values{})
-			for _, identifier := range found.Identifiers {
-				if !yield(source.Entry{Namespace: namespace, Name: identifier.Name, Kind: kind}, nil) {
-					return
-				}
-			}
-			if err != nil && (kind == source.Table || !unsupported(err)) {
-				yield(source.Entry{}, fmt.Errorf("list its %ss: %w", kind, err))
-				return
-			}
+		if err != nil && (kind == journal.Table || !unsupported(err)) {
+			return all, fmt.Errorf("list its %ss: %w", kind, err)
 		}
 	}
+	return all, nil
 }
 
 func (r *remote) Pointer(ctx context.Context, e source.Entry) (string, error) {
 	query := url.Values{}
-	if e.Kind == source.Table {
+	if e.Kind == journal.Table {
 		query.Set("snapshots", "refs")
 	}
 	var loaded struct {

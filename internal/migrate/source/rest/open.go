@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 )
 
@@ -35,7 +36,7 @@ type remote struct {
 	options source.Options
 	// base is the path that leads to /namespaces.
 	base, separator, pageSize string
-	views                     bool
+	kinds                     []journal.Kind
 }
 
 // Open opens rest+https://host/path, which is the catalog's URI as Iceberg clients are
@@ -149,7 +150,10 @@ func (r *remote) configure(ctx context.Context, given url.Values) error {
 		}
 	}
 	r.separator = cmp.Or(unescaped(setting("namespace-separator")), "\x1f")
-	r.views = len(config.Endpoints) == 0 || slices.Contains(config.Endpoints, listViews)
+	r.kinds = []journal.Kind{journal.Table}
+	if len(config.Endpoints) == 0 || slices.Contains(config.Endpoints, listViews) {
+		r.kinds = append(r.kinds, journal.View)
+	}
 	return nil
 }
 

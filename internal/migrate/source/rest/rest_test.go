@@ -42,11 +42,13 @@ func read(t *testing.T, text string, options source.Options) (lines []string) {
 	rig.Must(t, err)
 	for _, n := range namespaces {
 		lines = append(lines, fmt.Sprint(n.Levels, n.Properties, n.Err))
-		for e, err := range c.Entries(t.Context(), n.Levels) {
-			if err == nil {
-				e.MetadataLocation, err = c.Pointer(t.Context(), e)
-			}
-			lines = append(lines, fmt.Sprintf("%s=%s %v", e.Name, e.MetadataLocation, err))
+		entries, err := c.Entries(t.Context(), n.Levels)
+		for _, e := range entries {
+			location, err := c.Pointer(t.Context(), e)
+			lines = append(lines, fmt.Sprintf("%s=%s %v", e.Name, location, err))
+		}
+		if err != nil {
+			lines = append(lines, fmt.Sprintf("= %v", err))
 		}
 	}
 	return append([]string{c.ID()}, lines...)

@@ -8,11 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 	"github.com/serac-catalog/serac/internal/migrate/source/metastore"
 )
@@ -29,8 +29,8 @@ const (
 	propertiesTable = "iceberg_namespace_properties"
 )
 
-// Catalog is one catalog of a database.
-type Catalog struct {
+// catalog is one catalog of a database.
+type catalog struct {
 	db   *database
 	name string
 	// What the database has. Early clients made no table of properties, and no iceberg_type.
@@ -44,7 +44,7 @@ func Open(ctx context.Context, u *url.URL, o source.Options) (source.Catalog, er
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{db: db, name: u.Query().Get(catalogParameter)}
+	c := &catalog{db: db, name: u.Query().Get(catalogParameter)}
 	names, err := c.inspect(ctx)
 	switch {
 	case err != nil:
@@ -63,7 +63,7 @@ func Open(ctx context.Context, u *url.URL, o source.Options) (source.Catalog, er
 	return c, nil
 }
 
-func (c *Catalog) chooseFrom(names []string) error {
+func (c *catalog) chooseFrom(names []string) error {
 	if len(names) > 1 {
 		return fmt.Errorf("it holds the catalogs %q: name one with the parameter %s=%s", names, catalogParameter, url.QueryEscape(names[0]))
 	}
@@ -72,7 +72,7 @@ func (c *Catalog) chooseFrom(names []string) error {
 }
 
 // inspect learns the layout, and returns the names of the catalogs.
-func (c *Catalog) inspect(ctx context.Context) ([]string, error) {
+func (c *catalog) inspect(ctx context.Context) ([]string, error) {
 	var names []string
 	for table, has := range map[string]*bool{pointersTable: &c.hasPointers, propertiesTable: &c.hasProperties} {
 		columns, err := c.db.texts(ctx, 1, c.db.columns, table)
@@ -95,7 +95,7 @@ func (c *Catalog) inspect(ctx context.Context) ([]string, error) {
 }
 
 // ID always names the catalog, so that it stays the same when the database gains another.
-func (c *Catalog) ID() string {
+func (c *catalog) ID() string {
 	address, query := c.db.address, c.db.address.Query()
 	query.Set(catalogParameter, c.name)
 	address.RawQuery = query.Encode()
@@ -103,7 +103,7 @@ func (c *Catalog) ID() string {
 }
 
 // Namespaces includes those that only their tables imply.
-func (c *Catalog) Namespaces(ctx context.Context) ([]source.Namespace, error) {
+func (c *catalog) Namespaces(ctx context.Context) ([]source.Namespace, error) {
 	query := "SELECT DISTINCT table_namespace, '" + marker + "', 'true' FROM " + pointersTable + " WHERE catalog_name = $1"
 	if c.hasProperties {
 		query += " UNION ALL SELECT namespace, COALESCE(property_key, ''), COALESCE(property_value, '') FROM " + propertiesTable + " WHERE catalog_name = $1"
@@ -127,23 +127,11 @@ func (c *Catalog) Namespaces(ctx context.Context) ([]source.Namespace, error) {
 	return all, nil
 }
 
-// Entries lists a namespace's tables and views.
-func (c *Catalog) Entries(ctx context.Context, namespace []string) iter.Seq2[source.Entry, error] {
-	return func(yield func(source.Entry, error) bool) {
-		entries, err := c.find(ctx, namespace, "ORDER BY table_name")
-		if err != nil {
-			yield(source.Entry{}, err)
-		}
-		for _, e := range entries {
-			if !yield(e, nil) {
-				return
-			}
-		}
-	}
+func (c *catalog) Entries(ctx context.Context, namespace []string) ([]source.Entry, error) {
+	return c.find(ctx, namespace, "ORDER BY table_name")
 }
 
-// Pointer reads one row afresh.
-func (c *Catalog) Pointer(ctx context.Context, e source.Entry) (string, error) {
+func (c *catalog) Pointer(ctx context.Context, e source.Entry) (string, error) {
 	found, err := c.find(ctx, e.Namespace, "AND table_name = $3", e.Name)
 	if err != nil {
 		return "", err
@@ -154,7 +142,7 @@ func (c *Catalog) Pointer(ctx context.Context, e source.Entry) (string, error) {
 	return metastore.Pointer(e, found[0])
 }
 
-func (c *Catalog) find(ctx context.Context, namespace []string, clause string, args ...any) ([]source.Entry, error) {
+func (c *catalog) find(ctx context.Context, namespace []string, clause string, args ...any) ([]source.Entry, error) {
 	kind := "'TABLE'"
 	if c.hasTypes {
 		kind = "COALESCE(iceberg_type, 'TABLE')"
@@ -166,9 +154,9 @@ func (c *Catalog) find(ctx context.Context, namespace []string, clause string, a
 	}
 	entries := make([]source.Entry, len(rows))
 	for i, row := range rows {
-		e := source.Entry{Namespace: namespace, Name: row[0], MetadataLocation: row[1], Kind: source.Kind(strings.ToLower(row[2]))}
-		if e.Kind != source.Table && e.Kind != source.View {
-			e.Kind, e.Skip = source.Table, "its iceberg_type is neither TABLE nor VIEW"
+		e := source.Entry{Namespace: namespace, Name: row[0], MetadataLocation: row[1], Kind: journal.Kind(strings.ToLower(row[2]))}
+		if e.Kind != journal.Table && e.Kind != journal.View {
+			e.Kind, e.Skip = journal.Table, "its iceberg_type is neither TABLE nor VIEW"
 		} else if e.MetadataLocation == "" {
 			e.Skip = "has no " + metastore.MetadataLocation
 		}
@@ -177,5 +165,4 @@ func (c *Catalog) find(ctx context.Context, namespace []string, clause string, a
 	return entries, nil
 }
 
-// Close ends the connections.
-func (c *Catalog) Close() error { return c.db.Close() }
+func (c *catalog) Close() error { return c.db.Close() }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/migrate/export"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 	"github.com/serac-catalog/serac/internal/migrate/source/sqldb"
@@ -69,7 +70,7 @@ func TestReadingCreatesNoFile(t *testing.T) {
 func TestAWriteThatLostARaceChangesNothing(t *testing.T) {
 	target := create(t, filepath.Join(t.TempDir(), "catalog.db"))
 	find := func(location string) export.Slot {
-		return must(target.Find(t.Context(), source.Entry{Namespace: []string{"sales"}, Name: "orders", Kind: source.Table, MetadataLocation: location}))
+		return must(target.Find(t.Context(), source.Entry{Namespace: []string{"sales"}, Name: "orders", Kind: journal.Table, MetadataLocation: location}))
 	}
 	for _, winner := range []string{"created", "updated"} {
 		late := find("late")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/migrate/export"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 )
@@ -30,7 +31,7 @@ const (
 )
 
 type target struct {
-	*Catalog
+	*catalog
 	dryRun bool
 }
 
@@ -45,7 +46,7 @@ func OpenTarget(ctx context.Context, u *url.URL, o export.Options) (export.Targe
 	if err != nil {
 		return nil, err
 	}
-	t := &target{&Catalog{db: db, name: u.Query().Get(catalogParameter)}, o.DryRun}
+	t := &target{&catalog{db: db, name: u.Query().Get(catalogParameter)}, o.DryRun}
 	if err := t.prepare(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", &db.address, err), db.Close())
 	}
@@ -125,7 +126,7 @@ func (t *target) Find(ctx context.Context, e source.Entry) (slot export.Slot, _ 
 	if err := cmp.Or(err, fits("the name", e.Name, maxName), fits("the metadata location", e.MetadataLocation, maxValue)); err != nil {
 		return slot, err
 	}
-	if e.Kind == source.View && t.hasPointers && !t.hasTypes {
+	if e.Kind == journal.View && t.hasPointers && !t.hasTypes {
 		return slot, fmt.Errorf("%w until its %s has the column iceberg_type", export.ErrNoViews, pointersTable)
 	}
 	var found []source.Entry
@@ -138,7 +139,7 @@ func (t *target) Find(ctx context.Context, e source.Entry) (slot export.Slot, _ 
 	args := []any{t.name, namespace, e.Name, e.MetadataLocation}
 	columns, values := "catalog_name, table_namespace, table_name, metadata_location", "$1, $2, $3, $4"
 	if t.hasTypes {
-		columns, values = columns+", iceberg_type", values+", '"+map[source.Kind]string{source.Table: "TABLE", source.View: "VIEW"}[e.Kind]+"'"
+		columns, values = columns+", iceberg_type", values+", '"+strings.ToUpper(string(e.Kind))+"'"
 	}
 	statement := "INSERT INTO " + pointersTable + " (" + columns + ") VALUES (" + values + ") ON CONFLICT DO NOTHING"
 	if len(found) > 0 {
