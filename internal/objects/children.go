@@ -3,7 +3,6 @@ package objects
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"iter"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
 // Child is something directly inside a folder.
@@ -54,14 +52,7 @@ func (Files) Children(ctx context.Context, folder Location, prefix string) iter.
 // Children returns the objects and common prefixes directly below a folder whose names start with prefix.
 func (s *S3) Children(ctx context.Context, folder Location, prefix string) iter.Seq2[Child, error] {
 	return func(yield func(Child, error) bool) {
-		if folder.Scheme != SchemeS3 {
-			yield(Child{}, failure("list", folder, fmt.Errorf("%w: it is not in a bucket", ErrUnusable)))
-			return
-		}
-		above := strings.TrimPrefix(folder.Path+"/", "/")
-		input := &s3.ListObjectsV2Input{Bucket: &folder.Bucket, Prefix: new(above + prefix), Delimiter: new("/")}
-		for pages := s3.NewListObjectsV2Paginator(s.client, input); pages.HasMorePages(); {
-			page, err := s.nextPage(ctx, folder.Bucket, pages)
+		for page, err := range s.pages(ctx, folder, prefix, new("/")) {
 			if err != nil {
 				yield(Child{}, failure("list", folder, err))
 				return
@@ -75,7 +66,7 @@ func (s *S3) Children(ctx context.Context, folder Location, prefix string) iter.
 			}
 			for _, key := range keys {
 				// The empty name is Hadoop's marker of the folder itself.
-				name, isFolder := strings.CutSuffix(strings.TrimPrefix(key, above), "/")
+				name, isFolder := strings.CutSuffix(strings.TrimPrefix(key, folder.keyPrefix()), "/")
 				if name != "" && !yield(Child{Name: name, Folder: isFolder}, nil) {
 					return
 				}

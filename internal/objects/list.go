@@ -53,13 +53,7 @@ func (Files) List(ctx context.Context, folder Location) iter.Seq2[Entry, error] 
 // List implements Store.
 func (s *S3) List(ctx context.Context, folder Location) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		if folder.Scheme != SchemeS3 {
-			yield(Entry{}, failure("list", folder, fmt.Errorf("%w: it is not in a bucket", ErrUnusable)))
-			return
-		}
-		input := &s3.ListObjectsV2Input{Bucket: &folder.Bucket, Prefix: new(strings.TrimPrefix(folder.Path+"/", "/"))}
-		for pages := s3.NewListObjectsV2Paginator(s.client, input); pages.HasMorePages(); {
-			page, err := s.nextPage(ctx, folder.Bucket, pages)
+		for page, err := range s.pages(ctx, folder, "", nil) {
 			if err != nil {
 				yield(Entry{}, failure("list", folder, err))
 				return
@@ -74,3 +68,25 @@ func (s *S3) List(ctx context.Context, folder Location) iter.Seq2[Entry, error] 
 		}
 	}
 }
+
+// pages yields the pages of a listing of the keys below a folder whose names start with prefix.
+func (s *S3) pages(ctx context.Context, folder Location, prefix string, delimiter *string) iter.Seq2[*s3.ListObjectsV2Output, error] {
+	return func(yield func(*s3.ListObjectsV2Output, error) bool) {
+		if folder.Scheme != SchemeS3 {
+			yield(nil, fmt.Errorf("%w: it is not in a bucket", ErrUnusable))
+			return
+		}
+		input := &s3.ListObjectsV2Input{Bucket: &folder.Bucket, Prefix: new(folder.keyPrefix() + prefix), Delimiter: delimiter}
+		for pages := s3.NewListObjectsV2Paginator(s.client, input); pages.HasMorePages(); {
+			// A failure does not advance the paginator, so it can be asked again in another region.
+			page, err := inRegion(ctx, s, folder.Bucket, func(region func(*s3.Options)) (*s3.ListObjectsV2Output, error) {
+				return pages.NextPage(ctx, region)
+			})
+			if !yield(page, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (l Location) keyPrefix() string { return strings.TrimPrefix(l.Path+"/", "/") }

@@ -35,25 +35,21 @@ type Location struct {
 // file:/ and a bare absolute path. It refuses paths that engines resolve in
 // different ways (S3 takes ".." and "//" literally, Hadoop does not), because
 // nobody could say which files such a path covers.
-func Parse(text string) (Location, error) {
-	l, err := split(text)
-	if err == nil {
-		err = l.checkPath()
-	}
-	if err != nil {
-		return Location{}, fmt.Errorf("invalid location %.300q: %w", text, err)
-	}
-	return l, nil
-}
+func Parse(text string) (Location, error) { return parse(text, Location.checkPath) }
 
 // ParseFile is Parse for a file that a manifest names. Writers put partition values in
 // such paths, percent-encoded, and read them back as they stand, so an escape is only text.
 func ParseFile(text string) (Location, error) {
+	return parse(text, func(plain Location) error {
+		plain.Path = strings.NewReplacer("%", "_", "?", "_", "#", "_").Replace(plain.Path)
+		return plain.checkPath()
+	})
+}
+
+func parse(text string, check func(Location) error) (Location, error) {
 	l, err := split(text)
 	if err == nil {
-		plain := l
-		plain.Path = strings.NewReplacer("%", "_", "?", "_", "#", "_").Replace(l.Path)
-		err = plain.checkPath()
+		err = check(l)
 	}
 	if err != nil {
 		return Location{}, fmt.Errorf("invalid location %.300q: %w", text, err)

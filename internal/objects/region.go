@@ -89,13 +89,6 @@ func regionNamedBy(err error) string {
 	return ""
 }
 
-// nextPage is a paginator's NextPage in the bucket's region. A failure does not advance it.
-func (s *S3) nextPage(ctx context.Context, bucket string, pages *s3.ListObjectsV2Paginator) (*s3.ListObjectsV2Output, error) {
-	return inRegion(ctx, s, bucket, func(region func(*s3.Options)) (*s3.ListObjectsV2Output, error) {
-		return pages.NextPage(ctx, region)
-	})
-}
-
 // As returns a copy of the store that uses other credentials. Both share the cache of bucket regions.
 func (s *S3) As(keys aws.CredentialsProvider) *S3 {
 	other := *s

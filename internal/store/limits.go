@@ -156,11 +156,8 @@ func (a Action) checkChanges() error {
 }
 
 func (c Condition) check() error {
-	if err := checkName(c.Attribute); err != nil || c.Test == IsMissing {
+	if err := checkName(c.Attribute); err != nil || c.Value == nil {
 		return err
-	}
-	if c.Test != IsEqual {
-		return fmt.Errorf("unknown test %d", c.Test)
 	}
 	switch value := c.Value.(type) {
 	case string:

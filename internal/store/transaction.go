@@ -37,20 +37,10 @@ type Action struct {
 	Add map[string]int64
 }
 
-// Test is the comparison that a condition makes.
-type Test int
-
-// The comparisons. Only IsMissing holds for an item that does not exist.
-const (
-	IsMissing Test = iota
-	IsEqual
-)
-
 // Condition is a test on one attribute of an item.
 type Condition struct {
 	Attribute string
-	Test      Test
-	// Value is a string or an int64, for IsEqual.
+	// Value is the string or int64 that the attribute must have, or nil if it must be missing.
 	Value any
 }
 
@@ -66,9 +56,9 @@ func Unchanged(attribute, read string) []Condition {
 func Absent() Condition { return Missing(PartitionAttribute) }
 
 // Missing holds if there is no item, or it lacks the attribute.
-func Missing(attribute string) Condition { return Condition{Attribute: attribute, Test: IsMissing} }
+func Missing(attribute string) Condition { return Condition{Attribute: attribute} }
 
 // Equal holds if the attribute has the value.
 func Equal[V string | int64](attribute string, value V) Condition {
-	return Condition{Attribute: attribute, Test: IsEqual, Value: value}
+	return Condition{Attribute: attribute, Value: value}
 }

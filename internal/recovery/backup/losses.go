@@ -8,14 +8,13 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/iceberg/inventory"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -74,27 +73,20 @@ func CheckFiles(ctx context.Context, target Target, files objects.Store, options
 		}
 		pointers = append(pointers, p)
 	}
-	var (
-		group    errgroup.Group
-		mu       sync.Mutex
-		progress = options.filled().Progress
-	)
-	group.SetLimit(tablesAtOnce)
-	for _, p := range pointers {
-		group.Go(func() error {
-			loss, gaps := p.examine(ctx, target, files)
-			mu.Lock()
-			defer mu.Unlock()
-			report.Entities++
-			report.Checked, report.Unchecked = report.Checked+1+gaps.Checked, report.Unchecked+gaps.Unchecked
-			if len(loss.Files) > 0 || loss.Err != nil {
-				report.Losses = append(report.Losses, loss)
-			}
-			progress("Checking files", report.Entities, len(pointers))
-			return ctx.Err()
-		})
-	}
-	err = group.Wait()
+	var mu sync.Mutex
+	progress := options.filled().Progress
+	err = parallel.Each(ctx, tablesAtOnce, pointers, func(ctx context.Context, p *pointer) error {
+		loss, gaps := p.examine(ctx, target, files)
+		mu.Lock()
+		defer mu.Unlock()
+		report.Entities++
+		report.Checked, report.Unchecked = report.Checked+1+gaps.Checked, report.Unchecked+gaps.Unchecked
+		if len(loss.Files) > 0 || loss.Err != nil {
+			report.Losses = append(report.Losses, loss)
+		}
+		progress("Checking files", report.Entities, len(pointers))
+		return nil
+	})
 	slices.SortFunc(report.Losses, func(a, b Loss) int {
 		return cmp.Or(cmp.Compare(a.Warehouse, b.Warehouse), cmp.Compare(a.Ident.String(), b.Ident.String()))
 	})

@@ -4,48 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
-	"github.com/serac-catalog/serac/internal/catalog/item"
-	"github.com/serac-catalog/serac/internal/catalog/journal"
-	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
-	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 // namedRefs keeps the violation of a table with many tags short.
 const namedRefs = 10
 
 const droppedBoundsAdvice = "If it is still wanted, restore it with `serac undrop`, and repair it with `serac maintain TABLE --job manifests` before anyone reads it"
-
-// checkDroppedBounds names the tables that would be read wrongly after an undrop.
-func (c *checker) checkDroppedBounds(ctx context.Context) error {
-	var restorable []*entity
-	for _, e := range c.at {
-		if e.dropped && e.Kind == journal.Table && e.State == item.StateKept && e.UntilMS > c.Now().UnixMilli() {
-			restorable = append(restorable, e)
-		}
-	}
-	var mu sync.Mutex
-	return parallel.Each(ctx, fileParallelism, restorable, func(ctx context.Context, e *entity) error {
-		rule, fault, err := c.readFile(ctx, e)
-		// Nobody can remove a dropped table, so one whose files are out of reach must not stop every check.
-		if state.IsLostFile(err) {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("%w, that of the %s: %w", ErrUnreadable, e, err)
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		if rule == Bounds && fault != "" {
-			c.add(Violation{Bounds, e.String(), fault, droppedBoundsAdvice})
-		}
-		return nil
-	})
-}
 
 // boundsFault says which of a table's branches and tags have lost a partition's bound, if any has.
 // Older snapshots are left out: nothing can change them, and they expire.

@@ -4,16 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/serac-catalog/serac/internal/catalog/item"
+	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -23,44 +24,47 @@ const fileParallelism = 8
 // ErrUnreadable marks a check that ended because the storage gave no answer about a file.
 var ErrUnreadable = errors.New("cannot read a metadata file")
 
-// checkFiles reads the file of every pointer. Of dropped tables, whose owners may delete their files, it checks only the bounds.
+// checkFiles reads the file of every pointer. Of dropped tables, whose owners may delete their files,
+// it checks only the bounds, without which they would be read wrongly after an undrop.
 func (c *checker) checkFiles(ctx context.Context) error {
 	if c.Objects == nil {
 		return nil
 	}
-	var pointers, missing []*entity
+	var live, restorable, missing []*entity
 	for _, e := range c.at {
 		if hasFiles(e.Kind) && !e.dropped {
-			pointers = append(pointers, e)
+			live = append(live, e)
+		} else if e.Kind == journal.Table && e.State == item.StateKept && e.UntilMS > c.Now().UnixMilli() {
+			restorable = append(restorable, e)
 		}
 	}
 	var mu sync.Mutex
-	group, reading := errgroup.WithContext(ctx)
-	group.SetLimit(fileParallelism)
-	for _, e := range pointers {
-		group.Go(func() error {
-			rule, fault, err := c.readFile(reading, e)
-			mu.Lock()
-			defer mu.Unlock()
-			switch {
-			case errors.Is(err, objects.ErrNotFound):
-				missing = append(missing, e)
-			case err != nil:
-				return fmt.Errorf("%w, that of the %s: %w", ErrUnreadable, e, err)
-			case fault != "" && rule == Bounds:
-				c.violate(Bounds, e, "%s", fault)
-			case fault != "":
-				c.violate(File, e, "its metadata file %s %s", e.MetadataLocation, fault)
-			}
+	err := parallel.Each(ctx, fileParallelism, slices.Concat(live, restorable), func(ctx context.Context, e *entity) error {
+		rule, fault, err := c.readFile(ctx, e)
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case e.dropped && state.IsLostFile(err):
+			// Nobody can remove a dropped table, so one whose files are out of reach must not stop every check.
+		case !e.dropped && errors.Is(err, objects.ErrNotFound):
+			missing = append(missing, e)
+		case err != nil:
+			return fmt.Errorf("%w, that of the %s: %w", ErrUnreadable, e, err)
+		case fault == "":
+		case rule == Bounds && e.dropped:
+			c.add(Violation{Bounds, e.String(), fault, droppedBoundsAdvice})
+		case rule == Bounds:
+			c.violate(Bounds, e, "%s", fault)
+		case !e.dropped:
+			c.violate(File, e, "its metadata file %s %s", e.MetadataLocation, fault)
+		}
+		if !e.dropped {
 			c.report.Files++
-			c.Progress("Reading metadata files", c.report.Files, len(pointers))
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	if err := c.checkDroppedBounds(ctx); err != nil {
+			c.Progress("Reading metadata files", c.report.Files, len(live))
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	return c.confirmMissing(ctx, missing)
@@ -108,9 +112,6 @@ func (c *checker) readFile(ctx context.Context, e *entity) (_ Rule, fault string
 	at, unparsed := objects.Parse(e.MetadataLocation)
 	if unparsed != nil {
 		return File, fmt.Sprintf("cannot exist: %v", unparsed), nil
-	}
-	if err := ctx.Err(); err != nil {
-		return File, "", err
 	}
 	files := c.Objects
 	if w := c.at[item.WarehouseKey(e.warehouse)]; w != nil && w.storageRole != "" && c.ObjectsAs != nil {

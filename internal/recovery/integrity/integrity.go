@@ -8,8 +8,10 @@
 package integrity
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
@@ -53,6 +55,7 @@ func Check(ctx context.Context, items iter.Seq2[store.Item, error], options Opti
 		Options: options, report: Report{Violations: []Violation{}}, epoch: item.FirstEpoch,
 		entities: map[entityKey]*entity{}, at: map[store.Key]*entity{}, histories: map[entityKey]*history{},
 		paths: map[objects.Location]*item.Path{}, grants: map[grantKey]*grant{}, listings: map[store.Key]*item.Restorable{},
+		transactions: transactions{open: map[string]*transaction{}},
 	}
 	for stored, err := range items {
 		if err != nil {
@@ -74,7 +77,9 @@ func Check(ctx context.Context, items iter.Seq2[store.Item, error], options Opti
 		return Report{}, err
 	}
 	c.checkProperties()
-	c.report.sort()
+	slices.SortFunc(c.report.Violations, func(a, b Violation) int {
+		return cmp.Or(cmp.Compare(a.Entity, b.Entity), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Cause, b.Cause))
+	})
 	return c.report, nil
 }
 

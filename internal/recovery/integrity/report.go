@@ -1,9 +1,7 @@
 package integrity
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 )
 
 // Report is the outcome of a check that ran to its end.
@@ -78,10 +76,4 @@ func (c *checker) add(v Violation) {
 		return
 	}
 	c.report.Violations = append(c.report.Violations, v)
-}
-
-func (r *Report) sort() {
-	slices.SortFunc(r.Violations, func(a, b Violation) int {
-		return cmp.Or(cmp.Compare(a.Entity, b.Entity), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Cause, b.Cause))
-	})
 }

@@ -43,9 +43,6 @@ func (ts *transactions) add(r *record) {
 		ts.tally(r.Attempt, &transaction{size: r.TransactionSize, seen: 1, atMS: r.AtMS, expires: r.Expires})
 		return
 	}
-	if ts.open == nil {
-		ts.open = map[string]*transaction{}
-	}
 	t := ts.open[r.Attempt]
 	if t == nil {
 		t = &transaction{size: r.TransactionSize, atMS: r.AtMS, expires: r.Expires, witness: r.String()}

@@ -32,7 +32,9 @@ func (p *Plan) Take(ctx context.Context, at objects.Location, name naming.Ident)
 			return false, fmt.Errorf("%s is of %s, not of %s; take it under that name, and then use serac rename", at, e.Ident(), name)
 		}
 		if l.versions[at] || slices.Contains(p.files.ancestry(e.at), at) {
-			p.leaveAt(l, at)
+			if l.finding != nil && e.at == at { // to choose the pointer's own file is to choose against the later ones
+				l.finding.Leave()
+			}
 			return false, nil
 		}
 	}
@@ -51,13 +53,6 @@ func (p *Plan) Take(ctx context.Context, at objects.Location, name naming.Ident)
 	f.doubted = true
 	p.choose(f, chosen)
 	return true, nil
-}
-
-// leaveAt makes the choice of the pointer's own file a choice against the later ones.
-func (p *Plan) leaveAt(l *lineage, at objects.Location) {
-	if l.finding != nil && l.entity.at == at {
-		l.finding.Leave()
-	}
 }
 
 func (p *Plan) lineageOf(at objects.Location) (*lineage, *file) {

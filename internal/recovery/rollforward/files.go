@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
@@ -49,6 +50,8 @@ type files struct {
 	// parents and won are what all metadata logs say, also of files that are gone. won has the pointers' files too.
 	parents map[objects.Location]objects.Location
 	won     map[objects.Location]bool
+	// wonMarks holds the marks of the commits to several tables that have a file in won.
+	wonMarks map[string]bool
 	// misplaced files are copies, which no commit wrote where they lie.
 	misplaced []string
 }
@@ -76,7 +79,7 @@ func list(ctx context.Context, config Config, folders []objects.Location) (found
 func read(ctx context.Context, config Config, s *restored, listed []objects.Entry, also []objects.Location) (*files, error) {
 	all := &files{
 		listed: map[objects.Location]bool{}, read: map[objects.Location]*file{},
-		parents: map[objects.Location]objects.Location{}, won: map[objects.Location]bool{},
+		parents: map[objects.Location]objects.Location{}, won: map[objects.Location]bool{}, wonMarks: map[string]bool{},
 	}
 	for _, e := range s.entities {
 		all.won[e.at] = true
@@ -106,6 +109,11 @@ func read(ctx context.Context, config Config, s *restored, listed []objects.Entr
 		config.Progress("Reading metadata files", len(all.read)+len(all.misplaced), len(wanted))
 		return nil
 	})
+	for at := range all.won {
+		if mark, tables := catalog.TransactionOf(at.Path); tables > 1 {
+			all.wonMarks[mark] = true
+		}
+	}
 	return all, err
 }
 

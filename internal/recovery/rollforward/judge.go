@@ -22,7 +22,6 @@ const (
 )
 
 func (p *Plan) judge(ctx context.Context) error {
-	transactions := p.transactions()
 	err := parallel.Each(ctx, lineagesAtOnce, p.lineages, func(ctx context.Context, l *lineage) error {
 		tips, err := p.tips(ctx, l)
 		if err != nil {
@@ -31,7 +30,7 @@ func (p *Plan) judge(ctx context.Context) error {
 		if len(tips) == 0 {
 			return p.judgeCancelled(ctx, l)
 		}
-		return p.judgeTips(ctx, l, tips, transactions)
+		return p.judgeTips(ctx, l, tips)
 	})
 	for _, l := range p.lineages {
 		if l.finding != nil {
@@ -104,13 +103,13 @@ func (p *Plan) ahead(e *entity, f *file) int {
 	return number(f.at) - number(e.at)
 }
 
-func (p *Plan) judgeTips(ctx context.Context, l *lineage, tips []*file, transactions transactions) error {
+func (p *Plan) judgeTips(ctx context.Context, l *lineage, tips []*file) error {
 	last := tips[0]
-	if i := slices.IndexFunc(tips, transactions.confirm); i > 0 && number(tips[i].at) == number(last.at) {
+	if i := slices.IndexFunc(tips, p.files.wonTogether); i > 0 && number(tips[i].at) == number(last.at) {
 		last = tips[i]
 	}
 	f := p.newFinding(l, last)
-	f.Confirmed = transactions.confirm(last)
+	f.Confirmed = p.files.wonTogether(last)
 	chain := p.files.ancestry(last.at)
 	ancestors := setOf(chain)
 	tips = slices.DeleteFunc(tips, func(rival *file) bool {
@@ -130,7 +129,7 @@ func (p *Plan) judgeTips(ctx context.Context, l *lineage, tips []*file, transact
 		if err := p.checkFiles(ctx, l, tip); err != nil {
 			return err
 		}
-		f.Candidates = append(f.Candidates, tip.candidate(transactions.confirm(tip)))
+		f.Candidates = append(f.Candidates, tip.candidate(p.files.wonTogether(tip)))
 	}
 	if parent := p.parentOf(l, last); parent != nil && !l.versions[parent.at] {
 		f.Candidates = append(f.Candidates, parent.candidate(true))

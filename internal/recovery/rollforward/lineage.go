@@ -103,28 +103,22 @@ func (l *lineage) readJournal(ctx context.Context, s store.Store, epoch int64) e
 		return nil
 	}
 	l.versions = map[objects.Location]bool{l.entity.at: true}
-	for q := (store.Query{Partition: journal.Partition(l.entity.warehouse, l.entity.ID)}); ; {
-		page, err := s.Query(ctx, q)
+	for stored, err := range store.All(ctx, s, store.Query{Partition: journal.Partition(l.entity.warehouse, l.entity.ID)}) {
 		if err != nil {
 			return err
 		}
-		for _, item := range page.Items {
-			var r journal.Record
-			if err := item.Decode(&r); err != nil {
-				return err
-			}
-			for _, text := range []string{r.OldMetadataLocation, r.MetadataLocation} {
-				if at, err := objects.Parse(text); err == nil {
-					l.versions[at] = true
-				}
-			}
-			l.committed = l.committed || (r.Epoch == epoch && r.Action == journal.Committed)
+		var r journal.Record
+		if err := stored.Decode(&r); err != nil {
+			return err
 		}
-		if page.Next == "" {
-			return nil
+		for _, text := range []string{r.OldMetadataLocation, r.MetadataLocation} {
+			if at, err := objects.Parse(text); err == nil {
+				l.versions[at] = true
+			}
 		}
-		q.After = page.Next
+		l.committed = l.committed || (r.Epoch == epoch && r.Action == journal.Committed)
 	}
+	return nil
 }
 
 // locations returns every place that the entity wrote to on its way to a file, and does not hold yet.

@@ -9,23 +9,10 @@ import (
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
-// transactions holds, for the mark of each commit to several tables, whether one of its files
-// is known to have won. Then they all did.
-type transactions map[string]bool
-
-func (p *Plan) transactions() transactions {
-	confirmed := transactions{}
-	for at := range p.files.won {
-		if mark, tables := catalog.TransactionOf(at.Path); tables > 1 {
-			confirmed[mark] = true
-		}
-	}
-	return confirmed
-}
-
-func (t transactions) confirm(f *file) bool {
+// wonTogether reports whether a file is of a commit to several tables, another of whose files is known to have won.
+func (all *files) wonTogether(f *file) bool {
 	mark, _ := catalog.TransactionOf(f.at.Path)
-	return t[mark]
+	return all.wonMarks[mark]
 }
 
 // checkTransactions keeps a commit to several tables from coming back in part. Files without a

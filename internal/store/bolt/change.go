@@ -64,7 +64,7 @@ func plan(tx *bbolt.Tx, actions []store.Action) ([]change, error) {
 func holds(conditions []store.Condition, item store.Item) bool {
 	for _, c := range conditions {
 		value, set := item[c.Attribute]
-		if set == (c.Test == store.IsMissing) || (c.Test == store.IsEqual && !equal(value, c.Value)) {
+		if set != (c.Value != nil) || (set && !equal(value, c.Value)) {
 			return false
 		}
 	}

@@ -10,11 +10,8 @@ import (
 )
 
 // decodeRecord copies key and data out of bbolt's memory once, and cuts every
-// string of the item from that copy.
-func decodeRecord(key, data []byte) (record, error) { return decodePart(key, data, nil) }
-
-// decodePart keeps only some attributes, if any are named.
-func decodePart(key, data []byte, only []string) (record, error) {
+// string of the item from that copy. It keeps only some attributes, if any are named.
+func decodeRecord(key, data []byte, only ...string) (record, error) {
 	k, d := decoder{rest: string(key)}, decoder{rest: string(data)}
 	r := record{sequence: d.number()}
 	if only == nil {

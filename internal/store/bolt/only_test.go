@@ -22,12 +22,12 @@ func TestAListingStepsOverEveryKindOfValue(t *testing.T) {
 	item["blobs"] = &types.AttributeValueMemberBS{Value: [][]byte{{1}, {2}}}
 	data := record{item: item.WithKey(key)}.encode()
 
-	found, err := decodePart(encodeKey(key), data, []string{"name"})
+	found, err := decodeRecord(encodeKey(key), data, "name")
 	name, _ := found.item["name"].(*types.AttributeValueMemberS)
 	if err != nil || len(found.item) != 3 || found.item.Key() != key || name == nil || name.Value != "wanted" {
 		t.Errorf("got %v, %v", found.item, err)
 	}
-	if _, err := decodePart(encodeKey(key), data[:len(data)-1], []string{"name"}); err == nil {
+	if _, err := decodeRecord(encodeKey(key), data[:len(data)-1], "name"); err == nil {
 		t.Error("a record that is cut short passed")
 	}
 }

@@ -54,7 +54,7 @@ func (s *Store) Query(ctx context.Context, q store.Query) (store.Page, error) {
 				page.Next = page.Items[len(page.Items)-1].Key().Sort
 				break
 			}
-			found, err := decodePart(key, data, q.Only)
+			found, err := decodeRecord(key, data, q.Only...)
 			if err != nil {
 				return err
 			}

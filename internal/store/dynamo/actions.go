@@ -88,10 +88,9 @@ func (a aliases) resolve(placeholders map[string]string) map[string]string {
 func (a aliases) condition(conditions []store.Condition) expression.ConditionBuilder {
 	parts := make([]expression.ConditionBuilder, len(conditions))
 	for i, c := range conditions {
-		switch name := a.name(c.Attribute); c.Test {
-		case store.IsMissing:
+		if name := a.name(c.Attribute); c.Value == nil {
 			parts[i] = name.AttributeNotExists()
-		case store.IsEqual:
+		} else {
 			parts[i] = name.Equal(expression.Value(c.Value))
 		}
 	}

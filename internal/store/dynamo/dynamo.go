@@ -59,45 +59,49 @@ func (s *Store) Query(ctx context.Context, q store.Query) (store.Page, error) {
 		}
 		q.After = ""
 	}
-	input, err := s.queryInput(q)
-	if err != nil {
-		return store.Page{}, fmt.Errorf("build a query: %w", err)
-	}
-	out, err := s.client.Query(ctx, input)
-	if err != nil {
-		return store.Page{}, s.readError(err)
-	}
-	page := store.Page{Next: store.Item(out.LastEvaluatedKey).Key().Sort}
-	for _, item := range out.Items {
-		page.Items = append(page.Items, item)
-	}
-	return page, nil
-}
-
-func (s *Store) queryInput(q store.Query) (*dynamodb.QueryInput, error) {
 	condition := expression.Key(store.PartitionAttribute).Equal(expression.Value(q.Partition))
 	if q.Prefix != "" {
 		condition = condition.And(expression.Key(store.SortAttribute).BeginsWith(q.Prefix))
 	}
-	built, err := expression.NewBuilder().WithKeyCondition(condition).Build()
-	if err != nil {
-		return nil, err
-	}
-	input := &dynamodb.QueryInput{
-		TableName:                 &s.table,
-		KeyConditionExpression:    built.KeyCondition(),
-		ExpressionAttributeNames:  built.Names(),
-		ExpressionAttributeValues: built.Values(),
-		ScanIndexForward:          aws.Bool(!q.Descending),
-		ConsistentRead:            aws.Bool(true),
-	}
+	input := &dynamodb.QueryInput{ScanIndexForward: aws.Bool(!q.Descending), ConsistentRead: aws.Bool(true)}
 	if q.After != "" {
 		input.ExclusiveStartKey = keyAttributes(store.Key{Partition: q.Partition, Sort: q.After})
 	}
 	if q.Limit > 0 {
 		input.Limit = aws.Int32(int32(min(q.Limit, math.MaxInt32)))
 	}
-	return input, nil
+	return s.query(ctx, input, condition)
+}
+
+// QueryFeed returns items of one shard of the time index in order, from one bound
+// to the other, both included. The index lags behind the table, so nothing may be
+// decided by what it lacks.
+func (s *Store) QueryFeed(ctx context.Context, shard, from, to string, limit int) (items []store.Item, more bool, err error) {
+	condition := expression.Key(store.FeedAttribute).Equal(expression.Value(shard)).
+		And(expression.Key(store.FeedOrderAttribute).Between(expression.Value(from), expression.Value(to)))
+	input := &dynamodb.QueryInput{IndexName: aws.String(FeedIndex), Limit: aws.Int32(int32(min(limit, math.MaxInt32)))}
+	page, err := s.query(ctx, input, condition)
+	return page.Items, page.Next != "", err
+}
+
+// query completes input with the table and the condition, and reads one page.
+func (s *Store) query(ctx context.Context, input *dynamodb.QueryInput, condition expression.KeyConditionBuilder) (store.Page, error) {
+	built, err := expression.NewBuilder().WithKeyCondition(condition).Build()
+	if err != nil {
+		return store.Page{}, fmt.Errorf("build a query: %w", err)
+	}
+	input.TableName, input.KeyConditionExpression = &s.table, built.KeyCondition()
+	input.ExpressionAttributeNames, input.ExpressionAttributeValues = built.Names(), built.Values()
+	out, err := s.client.Query(ctx, input)
+	if err != nil {
+		return store.Page{}, s.readError(err)
+	}
+	// The last key of a page of the index holds the table's key too.
+	page := store.Page{Next: store.Item(out.LastEvaluatedKey).Key().Sort}
+	for _, item := range out.Items {
+		page.Items = append(page.Items, item)
+	}
+	return page, nil
 }
 
 // Write implements store.Store.

@@ -81,7 +81,7 @@ func requestsPastTheLimitsAreRefused(f Fixture) {
 		"deep nesting":        {Put("a", store.Item{"v": deep})},
 		"empty index key":     {Put("a", store.Item{store.FeedAttribute: Text("")})},
 		"number in the index": {Put("a", store.Item{store.FeedOrderAttribute: Number(1)})},
-		"condition on an int": {Put("a", nil, store.Condition{Attribute: "v", Test: store.IsEqual, Value: 1})},
+		"condition on an int": {Put("a", nil, store.Condition{Attribute: "v", Value: 1})},
 	} {
 		expect(what, f.Try(actions...))
 	}
