@@ -1,8 +1,10 @@
 package bolt
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -14,11 +16,7 @@ import (
 func decodeRecord(key, data []byte, only ...string) (record, error) {
 	k, d := decoder{rest: string(key)}, decoder{rest: string(data)}
 	r := record{sequence: d.number()}
-	if only == nil {
-		r.item = d.attributes(2)
-	} else {
-		r.item = d.only(only)
-	}
+	r.item = d.attributes(2, only)
 	r.item[store.PartitionAttribute] = &types.AttributeValueMemberS{Value: k.text()}
 	r.item[store.SortAttribute] = &types.AttributeValueMemberS{Value: k.rest}
 	if k.damaged || d.damaged || d.rest != "" {
@@ -64,12 +62,16 @@ func (d *decoder) text() string {
 
 func (d *decoder) bytes() []byte { return []byte(d.text()) }
 
-func (d *decoder) attributes(spare int) store.Item {
+// attributes leaves room for spare more. It keeps only some, if any are named.
+func (d *decoder) attributes(spare int, only []string) store.Item {
 	n := d.count()
-	item := make(store.Item, n+spare)
+	item := make(store.Item, cmp.Or(len(only), n)+spare)
 	for range n {
-		name := d.text()
-		item[name] = d.value()
+		if name := d.text(); only == nil || slices.Contains(only, name) {
+			item[name] = d.value()
+		} else {
+			d.skip()
+		}
 	}
 	return item
 }
@@ -89,7 +91,7 @@ func (d *decoder) value() types.AttributeValue {
 	case tagList:
 		return &types.AttributeValueMemberL{Value: list(d.count(), d.value)}
 	case tagMap:
-		return &types.AttributeValueMemberM{Value: d.attributes(0)}
+		return &types.AttributeValueMemberM{Value: d.attributes(0, nil)}
 	case tagStringSet:
 		return &types.AttributeValueMemberSS{Value: list(d.count(), d.text)}
 	case tagNumberSet:

@@ -1,25 +1,6 @@
 package bolt
 
-import (
-	"slices"
-
-	"github.com/serac-catalog/serac/internal/store"
-)
-
-// only decodes the named attributes and skips the rest, which in a listing
-// would take most of the time. It leaves room for the key.
-func (d *decoder) only(names []string) store.Item {
-	item := make(store.Item, len(names)+2)
-	for range d.count() {
-		if name := d.text(); slices.Contains(names, name) {
-			item[name] = d.value()
-		} else {
-			d.skip()
-		}
-	}
-	return item
-}
-
+// skip passes over a value, whose decoding would take most of the time of a listing.
 func (d *decoder) skip() {
 	switch d.number() {
 	case tagString, tagNumber, tagBinary:

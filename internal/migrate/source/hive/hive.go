@@ -192,10 +192,7 @@ func (c *catalog) Pointer(ctx context.Context, e source.Entry) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(found) == 0 {
-		return "", metastore.ErrGone
-	}
-	return metastore.Pointer(e, found[0])
+	return metastore.Pointer(e, found...)
 }
 
 // tables leaves out the names that no table has.

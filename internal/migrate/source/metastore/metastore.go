@@ -13,11 +13,8 @@ import (
 	"github.com/serac-catalog/serac/internal/migrate/source"
 )
 
-// The parameters that make a table Iceberg's.
-const (
-	TableType        = "table_type"
-	MetadataLocation = "metadata_location"
-)
+// MetadataLocation is the parameter that names a table's metadata file.
+const MetadataLocation = "metadata_location"
 
 // ErrGone is Pointer's answer for an entry that was dropped or renamed at the source.
 var ErrGone = errors.New("the source no longer has it")
@@ -25,7 +22,7 @@ var ErrGone = errors.New("the source no longer has it")
 // Entry reads a table's parameters. hiveType is Hive's own word, such as EXTERNAL_TABLE.
 func Entry(namespace []string, name, hiveType string, parameters map[string]string) source.Entry {
 	e := source.Entry{Namespace: namespace, Name: name, Kind: journal.Table}
-	format := strings.ToLower(parameters[TableType])
+	format := strings.ToLower(parameters["table_type"])
 	if format == "iceberg-view" || hiveType == "VIRTUAL_VIEW" {
 		e.Kind = journal.View
 	}
@@ -45,15 +42,17 @@ func Entry(namespace []string, name, hiveType string, parameters map[string]stri
 	return e
 }
 
-// Pointer answers a question about one entry with what was found under its name.
-func Pointer(asked, found source.Entry) (string, error) {
+// Pointer answers a question about one entry with what was found under its name, if anything was.
+func Pointer(asked source.Entry, found ...source.Entry) (string, error) {
 	switch {
-	case found.Skip != "":
-		return "", fmt.Errorf("%w: %s", source.ErrNotIceberg, found.Skip)
-	case asked.Kind != found.Kind:
-		return "", fmt.Errorf("%w: the name is now a %s's", ErrGone, found.Kind)
+	case len(found) == 0:
+		return "", ErrGone
+	case found[0].Skip != "":
+		return "", fmt.Errorf("%w: %s", source.ErrNotIceberg, found[0].Skip)
+	case asked.Kind != found[0].Kind:
+		return "", fmt.Errorf("%w: the name is now a %s's", ErrGone, found[0].Kind)
 	}
-	return found.MetadataLocation, nil
+	return found[0].MetadataLocation, nil
 }
 
 // Levels splits a namespace that is stored with dots. The empty one has no level.

@@ -24,14 +24,6 @@ import (
 // connectTimeout bounds connecting, and the wait for another writer's lock on a file.
 const connectTimeout = 30 * time.Second
 
-// database is a pool of connections, and the URL that names it without a secret.
-type database struct {
-	*sql.DB
-	address url.URL
-	// columns is a query for the names of the columns of the table $1.
-	columns string
-}
-
 type access string
 
 // The values are SQLite's modes.
@@ -42,14 +34,14 @@ const (
 	previewing access = "memory"
 )
 
-func connect(ctx context.Context, u *url.URL, o source.Options, mode access) (*database, error) {
+func connect(ctx context.Context, u *url.URL, o source.Options, mode access) (*catalog, error) {
 	if strings.HasPrefix(u.Scheme, "sqlite") {
 		return connectSQLite(u, mode)
 	}
 	return connectPostgreSQL(ctx, u, o)
 }
 
-func connectSQLite(u *url.URL, mode access) (*database, error) {
+func connectSQLite(u *url.URL, mode access) (*catalog, error) {
 	path, err := sqlitePath(u)
 	if err != nil {
 		return nil, err
@@ -69,7 +61,8 @@ func connectSQLite(u *url.URL, mode access) (*database, error) {
 	}
 	// Connections to one file only wait for each other.
 	db.SetMaxOpenConns(1)
-	return &database{db, url.URL{Scheme: "sqlite", Path: "/" + filepath.ToSlash(path)}, "SELECT name FROM pragma_table_info($1)"}, nil
+	address := url.URL{Scheme: "sqlite", Path: "/" + filepath.ToSlash(path)}
+	return &catalog{db: db, address: address, name: u.Query().Get(catalogParameter), columns: "SELECT name FROM pragma_table_info($1)"}, nil
 }
 
 // sqlitePath returns the absolute path that a URL means. To SQLAlchemy three slashes
@@ -104,7 +97,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func connectPostgreSQL(ctx context.Context, u *url.URL, o source.Options) (*database, error) {
+func connectPostgreSQL(ctx context.Context, u *url.URL, o source.Options) (*catalog, error) {
 	// Part of a password with a bare / or ? in it would be taken for a name, and shown.
 	if u.User == nil && strings.Contains(u.EscapedPath()+u.RawQuery, "@") {
 		return nil, errors.New("the PostgreSQL URL is not valid: percent-encode any /, ? or @ within a name or a password")
@@ -154,13 +147,14 @@ func connectPostgreSQL(ctx context.Context, u *url.URL, o source.Options) (*data
 		settings.Set("search_path", schema)
 	}
 	address.RawQuery = settings.Encode()
-	return &database{db, address, "SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0"}, nil
+	const columns = "SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0"
+	return &catalog{db: db, address: address, name: u.Query().Get(catalogParameter), columns: columns}, nil
 }
 
 // texts returns a query's rows, whose columns are all text. It holds no connection
 // afterwards, so that its caller may ask more.
-func (d *database) texts(ctx context.Context, width int, query string, args ...any) ([][]string, error) {
-	rows, err := d.QueryContext(ctx, query, args...)
+func (c *catalog) texts(ctx context.Context, width int, query string, args ...any) ([][]string, error) {
+	rows, err := c.db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}

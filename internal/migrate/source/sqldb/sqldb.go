@@ -6,6 +6,7 @@ package sqldb
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"net/url"
@@ -31,8 +32,12 @@ const (
 
 // catalog is one catalog of a database.
 type catalog struct {
-	db   *database
-	name string
+	db *sql.DB
+	// address names the database without a secret.
+	address url.URL
+	// columns is a query for the names of the columns of the table $1.
+	columns string
+	name    string
 	// What the database has. Early clients made no table of properties, and no iceberg_type.
 	hasPointers, hasProperties, hasTypes bool
 }
@@ -40,11 +45,10 @@ type catalog struct {
 // Open opens the catalog at sqlite:///PATH or postgresql://HOST/DATABASE. The
 // parameter catalog names it, and can be left out if the database has only one.
 func Open(ctx context.Context, u *url.URL, o source.Options) (source.Catalog, error) {
-	db, err := connect(ctx, u, o, reading)
+	c, err := connect(ctx, u, o, reading)
 	if err != nil {
 		return nil, err
 	}
-	c := &catalog{db: db, name: u.Query().Get(catalogParameter)}
 	names, err := c.inspect(ctx)
 	switch {
 	case err != nil:
@@ -58,7 +62,7 @@ func Open(ctx context.Context, u *url.URL, o source.Options) (source.Catalog, er
 		err = fmt.Errorf("it has no catalog %q, only %q", c.name, names)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", &db.address, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("open %s: %w", &c.address, err), c.Close())
 	}
 	return c, nil
 }
@@ -75,7 +79,7 @@ func (c *catalog) chooseFrom(names []string) error {
 func (c *catalog) inspect(ctx context.Context) ([]string, error) {
 	var names []string
 	for table, has := range map[string]*bool{pointersTable: &c.hasPointers, propertiesTable: &c.hasProperties} {
-		columns, err := c.db.texts(ctx, 1, c.db.columns, table)
+		columns, err := c.texts(ctx, 1, c.columns, table)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +88,7 @@ func (c *catalog) inspect(ctx context.Context) ([]string, error) {
 			continue
 		}
 		c.hasTypes = c.hasTypes || slices.Contains(slices.Concat(columns...), "iceberg_type")
-		rows, err := c.db.texts(ctx, 1, "SELECT DISTINCT catalog_name FROM "+table)
+		rows, err := c.texts(ctx, 1, "SELECT DISTINCT catalog_name FROM "+table)
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +100,7 @@ func (c *catalog) inspect(ctx context.Context) ([]string, error) {
 
 // ID always names the catalog, so that it stays the same when the database gains another.
 func (c *catalog) ID() string {
-	address, query := c.db.address, c.db.address.Query()
+	address, query := c.address, c.address.Query()
 	query.Set(catalogParameter, c.name)
 	address.RawQuery = query.Encode()
 	return address.String()
@@ -108,7 +112,7 @@ func (c *catalog) Namespaces(ctx context.Context) ([]source.Namespace, error) {
 	if c.hasProperties {
 		query += " UNION ALL SELECT namespace, COALESCE(property_key, ''), COALESCE(property_value, '') FROM " + propertiesTable + " WHERE catalog_name = $1"
 	}
-	rows, err := c.db.texts(ctx, 3, query, c.name)
+	rows, err := c.texts(ctx, 3, query, c.name)
 	if err != nil {
 		return nil, err
 	}
@@ -136,10 +140,7 @@ func (c *catalog) Pointer(ctx context.Context, e source.Entry) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if len(found) == 0 {
-		return "", metastore.ErrGone
-	}
-	return metastore.Pointer(e, found[0])
+	return metastore.Pointer(e, found...)
 }
 
 func (c *catalog) find(ctx context.Context, namespace []string, clause string, args ...any) ([]source.Entry, error) {
@@ -147,7 +148,7 @@ func (c *catalog) find(ctx context.Context, namespace []string, clause string, a
 	if c.hasTypes {
 		kind = "COALESCE(iceberg_type, 'TABLE')"
 	}
-	rows, err := c.db.texts(ctx, 3, "SELECT table_name, COALESCE(metadata_location, ''), "+kind+" FROM "+pointersTable+
+	rows, err := c.texts(ctx, 3, "SELECT table_name, COALESCE(metadata_location, ''), "+kind+" FROM "+pointersTable+
 		" WHERE catalog_name = $1 AND table_namespace = $2 "+clause, append([]any{c.name, strings.Join(namespace, ".")}, args...)...)
 	if err != nil {
 		return nil, err

@@ -42,13 +42,13 @@ func OpenTarget(ctx context.Context, u *url.URL, o export.Options) (export.Targe
 	if o.DryRun {
 		mode = previewing
 	}
-	db, err := connect(ctx, u, o.Options, mode)
+	c, err := connect(ctx, u, o.Options, mode)
 	if err != nil {
 		return nil, err
 	}
-	t := &target{&catalog{db: db, name: u.Query().Get(catalogParameter)}, o.DryRun}
+	t := &target{c, o.DryRun}
 	if err := t.prepare(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", &db.address, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("open %s: %w", &c.address, err), c.Close())
 	}
 	return t, nil
 }
