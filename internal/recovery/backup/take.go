@@ -1,11 +1,13 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/recovery/integrity"
@@ -67,4 +69,28 @@ func Check(ctx context.Context, file io.ReadSeeker, summary Summary, progress fu
 func rewind(file io.Seeker) error {
 	_, err := file.Seek(0, io.SeekStart)
 	return err
+}
+
+// DefaultSkew allows for a clock that was set by a Date header, which has whole seconds.
+const DefaultSkew = time.Second
+
+// Options say how a store is copied.
+type Options struct {
+	// Now is the writers' clock, to within Skew. The default is this machine's.
+	Now func() time.Time
+	// Skew is DefaultSkew if zero. A copy of DynamoDB waits for twice as long.
+	Skew time.Duration
+	// Progress, if set, is called often. A total of 0 is not known.
+	Progress func(stage string, done, total int)
+}
+
+func (o Options) filled() Options {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Progress == nil {
+		o.Progress = func(string, int, int) {}
+	}
+	o.Skew = cmp.Or(o.Skew, DefaultSkew)
+	return o
 }

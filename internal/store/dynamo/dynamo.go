@@ -5,11 +5,16 @@ package dynamo
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"iter"
 	"math"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/expression"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -132,3 +137,68 @@ func (s *Store) Write(ctx context.Context, tx store.Transaction) error {
 }
 
 func keyAttributes(key store.Key) store.Item { return store.Item(nil).WithKey(key) }
+
+// GetTogether is Get for a few distinct keys, in one call that is not retried. Each item
+// is as consistent as Get's, but they need not be from one moment.
+func (s *Store) GetTogether(ctx context.Context, keys ...store.Key) ([]store.Item, error) {
+	wanted := types.KeysAndAttributes{ConsistentRead: aws.Bool(true)}
+	for _, key := range keys {
+		if err := key.Validate(); err != nil {
+			return nil, err
+		}
+		wanted.Keys = append(wanted.Keys, keyAttributes(key))
+	}
+	input := &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{s.table: wanted}}
+	out, err := s.client.BatchGetItem(ctx, input, func(o *dynamodb.Options) { o.Retryer = aws.NopRetryer{} })
+	if err != nil {
+		return nil, s.readError(err)
+	}
+	// An item that was not read must not pass for one that is absent.
+	if len(out.UnprocessedKeys) > 0 {
+		return nil, s.readError(errors.New("some items were left unread"))
+	}
+	items := make([]store.Item, len(keys))
+	for _, found := range out.Responses {
+		for _, item := range found {
+			if i := slices.Index(keys, store.Item(item).Key()); i >= 0 {
+				items[i] = item
+			}
+		}
+	}
+	return items, nil
+}
+
+// Scan implements store.Scanner. Each item is read consistently, but at its own
+// moment: a transaction that lands meanwhile can show in part.
+func (s *Store) Scan(ctx context.Context) iter.Seq2[store.Item, error] {
+	return func(yield func(store.Item, error) bool) {
+		pages := dynamodb.NewScanPaginator(s.client, &dynamodb.ScanInput{TableName: &s.table, ConsistentRead: aws.Bool(true)})
+		for pages.HasMorePages() {
+			page, err := pages.NextPage(ctx)
+			if err != nil {
+				yield(nil, s.readError(err))
+				return
+			}
+			for _, item := range page.Items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Clock returns AWS's clock, which is that of the functions too, to within a second.
+// This machine's can be far off.
+func (s *Store) Clock(ctx context.Context) (func() time.Time, error) {
+	out, err := s.client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &s.table, Key: keyAttributes(store.Key{Partition: "clock", Sort: "clock"})})
+	if err != nil {
+		return nil, s.readError(err)
+	}
+	var ahead time.Duration
+	if dated, ok := awsmiddleware.GetServerTime(out.ResultMetadata); ok {
+		// The date is cut down to a second.
+		ahead = time.Until(dated.Add(time.Second / 2))
+	}
+	return func() time.Time { return time.Now().Add(ahead) }, nil
+}
