@@ -84,7 +84,7 @@ func hive22(ctx context.Context, p thrift.TProtocol, method string, arguments re
 	return errors.Join(
 		p.WriteMessageBegin(ctx, "", thrift.REPLY, 0), p.WriteFieldBegin(ctx, "", thrift.LIST, 0), p.WriteListBegin(ctx, thrift.STRUCT, 1),
 		p.WriteFieldBegin(ctx, "", thrift.MAP, tableParameters), p.WriteMapBegin(ctx, thrift.STRING, thrift.STRING, 2),
-		p.WriteString(ctx, metastore.TableType), p.WriteString(ctx, format),
+		p.WriteString(ctx, "table_type"), p.WriteString(ctx, format),
 		p.WriteString(ctx, metastore.MetadataLocation), p.WriteString(ctx, "s3a://lake/"+names[0]),
 		record{tableName: names[0]}.Write(ctx, p), p.WriteFieldStop(ctx),
 	) == nil
