@@ -3,6 +3,7 @@ package backup
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/google/uuid"
@@ -58,12 +59,9 @@ func begin(ctx context.Context, target Target, kind string, header store.Item, s
 	if err != nil {
 		return nil, err
 	}
-	for name, value := range header {
-		if stored[name] == nil {
-			stored[name] = value
-		}
-	}
-	return l, l.writeHeader(ctx, store.Action{Verb: store.Put, Key: item.HeaderKey, Item: stored, If: []store.Condition{unchanged}})
+	merged := header.WithKey(item.HeaderKey) // with the attributes that this release does not know
+	maps.Copy(merged, stored)
+	return l, l.writeHeader(ctx, store.Action{Verb: store.Put, Key: item.HeaderKey, Item: merged, If: []store.Condition{unchanged}})
 }
 
 func (l *loader) own() []store.Condition {

@@ -100,7 +100,13 @@ func readState(ctx context.Context, config Config) (*restored, error) {
 	for _, e := range s.entities {
 		s.byUUID[strings.ToLower(e.UUID)] = append(s.byUUID[strings.ToLower(e.UUID)], e)
 	}
-	s.knownUntilMS = s.restoredTo()
+	// The journal stands in where a restore did not note its time.
+	s.knownUntilMS = s.header.RestoredToMS
+	for epoch, at := range s.lastChanges {
+		if s.header.RestoredToMS == 0 && epoch < s.header.Epoch {
+			s.knownUntilMS = max(s.knownUntilMS, at)
+		}
+	}
 	return s, s.open(ctx, config)
 }
 
@@ -161,16 +167,6 @@ func (s *restored) addNamespace(stored store.Item, warehouse string) error {
 		s.namespaces[at] = append(s.namespaces[at], n)
 	}
 	return nil
-}
-
-// restoredTo falls back on the journal where a restore did not note its time.
-func (s *restored) restoredTo() (ms int64) {
-	for epoch, at := range s.lastChanges {
-		if epoch < s.header.Epoch {
-			ms = max(ms, at)
-		}
-	}
-	return cmp.Or(s.header.RestoredToMS, ms)
 }
 
 // open makes the catalog, with the roots that its server must have had.

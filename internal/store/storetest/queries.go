@@ -93,15 +93,6 @@ func largeItemsArePagedWithoutLoss(f Fixture) {
 	}
 }
 
-func (f Fixture) scanner() store.Scanner {
-	f.Helper()
-	scanner, ok := f.Store.(store.Scanner)
-	if !ok {
-		f.Fatalf("%T cannot be scanned", f.Store)
-	}
-	return scanner
-}
-
 func scanYieldsEveryItemOnce(f Fixture) {
 	// Together they take several of DynamoDB's pages.
 	want := map[store.Key]string{}
@@ -112,7 +103,7 @@ func scanYieldsEveryItemOnce(f Fixture) {
 	}
 	f.Write(Put("deleted", nil))
 	f.Write(store.Action{Verb: store.Delete, Key: Key("deleted")})
-	for item, err := range f.scanner().Scan(f.Context()) {
+	for item, err := range f.Store.(store.Scanner).Scan(f.Context()) {
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -128,7 +119,7 @@ func scanYieldsEveryItemOnce(f Fixture) {
 
 func scanEndsWhenItsCallerDoes(f Fixture) {
 	f.Write(Put("a", nil), Put("b", nil))
-	for _, err := range f.scanner().Scan(f.Context()) {
+	for _, err := range f.Store.(store.Scanner).Scan(f.Context()) {
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -137,7 +128,7 @@ func scanEndsWhenItsCallerDoes(f Fixture) {
 	ctx, cancel := context.WithCancel(f.Context())
 	cancel()
 	var last error
-	for _, last = range f.scanner().Scan(ctx) {
+	for _, last = range f.Store.(store.Scanner).Scan(ctx) {
 		if last == nil {
 			f.Error("an ended context yielded an item")
 		}

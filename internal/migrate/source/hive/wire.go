@@ -62,21 +62,14 @@ func (c *connection) call(ctx context.Context, method string, arguments record) 
 	}
 	defer context.AfterFunc(ctx, func() { _ = c.socket.Close() })()
 	c.budget.N = maxReplyBytes
-	result, err := c.exchange(context.WithoutCancel(ctx), method, arguments)
-	switch {
-	case err == nil:
-		return result, nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case c.budget.N <= 0:
-		return nil, errTooLarge
-	}
-	return nil, err
-}
-
-func (c *connection) exchange(ctx context.Context, method string, arguments record) (any, error) {
 	reply := record{}
-	if _, err := c.client.Call(ctx, method, arguments, reply); err != nil {
+	_, err := c.client.Call(context.WithoutCancel(ctx), method, arguments, reply)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && c.budget.N <= 0:
+		return nil, errTooLarge
+	case err != nil:
 		return nil, err
 	}
 	// The result is field 0, and any other is an exception whose first field is its message.
