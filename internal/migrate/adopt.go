@@ -15,6 +15,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/migrate/source"
+	"github.com/serac-catalog/serac/internal/migrate/transfer"
 )
 
 // Origin is a source that is open for adoptions.
@@ -169,7 +170,7 @@ func (ad *adopter) takeOver(ctx context.Context, a *adoption, location string) e
 	if handsOver || ad.DryRun {
 		// An adoption catches up as an import does. One that would be refused leaves the source untouched.
 		from := item.Origin{Catalog: a.Source.Catalog, Namespace: append([]string{}, a.Source.Namespace...), Name: a.Source.Name}
-		dryRun := importRequest{Kind: a.Kind, Name: a.Name, MetadataLocation: location, Source: from, DryRun: true}
+		dryRun := transfer.ImportRequest{Kind: a.Kind, Name: a.Name, MetadataLocation: location, Source: from, DryRun: true}
 		if err := ad.serac.post(ctx, managed(a.Namespace, "/imports"), dryRun, nil); err != nil {
 			return err
 		}
@@ -182,7 +183,7 @@ func (ad *adopter) takeOver(ctx context.Context, a *adoption, location string) e
 	if ad.DryRun {
 		return nil
 	}
-	return ad.serac.post(ctx, managed(a.Namespace, "/adoptions"), map[string]string{"name": a.Name, "metadata-location": location}, nil)
+	return ad.serac.post(ctx, managed(a.Namespace, "/adoptions"), transfer.AdoptRequest{Name: a.Name, MetadataLocation: location}, nil)
 }
 
 // recheck looks for a commit that the source took after it was last read.

@@ -111,7 +111,7 @@ func (ex *exporter) namespace(ctx context.Context, levels []string) (all []state
 
 // handOver ends Serac's right to delete a table's files, and returns the table's pointer at that moment.
 func (ex *exporter) handOver(ctx context.Context, d state.PointerInfo) (left state.PointerInfo, err error) {
-	body := map[string]string{"name": d.Name, "to": strings.ToValidUTF8(ex.Target[:min(len(ex.Target), transfer.MaxTargetBytes)], "")}
+	body := transfer.ExportRequest{Name: d.Name, To: strings.ToValidUTF8(ex.Target[:min(len(ex.Target), transfer.MaxTargetBytes)], "")}
 	err = ex.serac.post(ctx, managed(d.Namespace, "/exports"), body, &left)
 	return left, err
 }

@@ -110,12 +110,12 @@ func (im *importer) importOne(ctx context.Context, j job) Result {
 			return result.failed(err)
 		}
 	}
-	request := importRequest{
+	request := transfer.ImportRequest{
 		Kind: j.Kind, Name: j.Name, MetadataLocation: result.Location,
 		Source:   item.Origin{Catalog: im.source.ID(), Namespace: append([]string{}, j.Namespace...), Name: j.Name},
 		ReadOnly: im.ReadOnly, Overwrite: im.Overwrite, AdmitShared: im.AdmitShared, DryRun: im.DryRun,
 	}
-	if request.satisfiedBy(j.here) {
+	if satisfies(j.here, request) {
 		return result.is(Unchanged, "")
 	}
 	var r transfer.ImportReport
@@ -142,8 +142,8 @@ func (im *importer) note(r transfer.ImportReport) string {
 	return ""
 }
 
-// satisfiedBy reports whether neither side has moved since the same request was last sent.
-func (r importRequest) satisfiedBy(p state.PointerInfo) bool {
+// satisfies reports whether neither side has moved since the same request was last sent.
+func satisfies(p state.PointerInfo, r transfer.ImportRequest) bool {
 	return p.Kind == r.Kind && p.Source.Is(r.Source) && (p.ReadOnly || !r.ReadOnly) &&
 		p.Source.MetadataLocation == r.MetadataLocation && p.MetadataLocation == r.MetadataLocation
 }

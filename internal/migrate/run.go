@@ -10,8 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/serac-catalog/serac/internal/api/client"
-	"github.com/serac-catalog/serac/internal/catalog/item"
-	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 )
 
@@ -42,17 +40,6 @@ func (r Run) each(ctx context.Context, stage string, total int, do func(i int)) 
 // maxUnanswered is how many requests in a row may go unanswered, each after its
 // retries, before the catalog is taken to be down and the run ends.
 const maxUnanswered = 3
-
-type importRequest struct {
-	Kind             journal.Kind `json:"kind"`
-	Name             string       `json:"name"`
-	MetadataLocation string       `json:"metadata-location"`
-	Source           item.Origin  `json:"source"`
-	ReadOnly         bool         `json:"read-only"`
-	Overwrite        bool         `json:"overwrite"`
-	AdmitShared      bool         `json:"admit-shared"`
-	DryRun           bool         `json:"dry-run"`
-}
 
 // serac is the catalog at this end of a run. All that it is sent is safe to repeat.
 type serac struct {

@@ -21,8 +21,9 @@ const MaxTargetBytes = 200
 
 // ExportRequest says that another catalog is about to be pointed at a table.
 type ExportRequest struct {
+	Name string `json:"name"`
 	// To names that catalog, in reasons and events.
-	To string
+	To string `json:"to"`
 }
 
 // Export ends this catalog's consent to delete a table's files, and its maintenance. From

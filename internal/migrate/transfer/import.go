@@ -27,16 +27,19 @@ const maxSourceBytes = 4096
 
 // ImportRequest asks to register the metadata file that another catalog points at.
 type ImportRequest struct {
-	Kind journal.Kind
+	Name string `json:"name"`
+	// MetadataLocation is how the API is told Source.MetadataLocation.
+	MetadataLocation string       `json:"metadata-location"`
+	Kind             journal.Kind `json:"kind"`
 	// Source names the table in the other catalog, and its current metadata file.
-	Source item.Origin
+	Source item.Origin `json:"source"`
 	// ReadOnly refuses commits here until the table is adopted.
-	ReadOnly bool
+	ReadOnly bool `json:"read-only"`
 	// Overwrite takes the source's side if both have changed, and brings back what was dropped here.
-	Overwrite bool
+	Overwrite bool `json:"overwrite"`
 	// AdmitShared accepts a location that another table uses too. It takes an administrator.
-	AdmitShared bool
-	DryRun      bool
+	AdmitShared bool `json:"admit-shared"`
+	DryRun      bool `json:"dry-run"`
 }
 
 // The outcomes of an import. The last four change nothing.
@@ -194,6 +197,12 @@ func catchUp(ctx context.Context, ch *catalog.Change, p *item.Pointer, want Impo
 		return ImportReport{Outcome: Unchanged, Pointer: ch.DB.Describe(p)}, nil
 	}
 	return ImportReport{Outcome: CaughtUp, Pointer: ch.DB.Describe(p)}, nil
+}
+
+// AdoptRequest names an imported table or view, and the file that its source points at.
+type AdoptRequest struct {
+	Name             string `json:"name"`
+	MetadataLocation string `json:"metadata-location"`
 }
 
 // Adopt makes this catalog the writer of an imported table or view. sourceLocation is the

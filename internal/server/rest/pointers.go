@@ -3,7 +3,6 @@ package rest
 import (
 	"context"
 
-	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/lookup"
 	"github.com/serac-catalog/serac/internal/catalog/state"
@@ -37,40 +36,18 @@ func onePointer(found *state.PointerInfo, err error) (any, error) {
 	return listing("pointers", []state.PointerInfo{*found}, ""), err
 }
 
-type adoptionRequest struct {
-	Name             string `json:"name"`
-	MetadataLocation string `json:"metadata-location"`
-}
-
-type importRequest struct {
-	adoptionRequest
-	Kind        journal.Kind `json:"kind"`
-	Source      item.Origin  `json:"source"`
-	ReadOnly    bool         `json:"read-only"`
-	Overwrite   bool         `json:"overwrite"`
-	AdmitShared bool         `json:"admit-shared"`
-	DryRun      bool         `json:"dry-run"`
-}
-
-func importPointer(ctx context.Context, r *request, body importRequest) (any, error) {
+func importPointer(ctx context.Context, r *request, body transfer.ImportRequest) (any, error) {
 	if body.Kind != journal.Table && body.Kind != journal.View {
 		return nil, badRequest("Invalid kind %.40q: it must be table or view", body.Kind)
 	}
 	body.Source.MetadataLocation, body.Source.Adopted = body.MetadataLocation, false
-	return transfer.Import(ctx, r.call, r.named(body.Name), transfer.ImportRequest{
-		Kind: body.Kind, Source: body.Source, ReadOnly: body.ReadOnly, Overwrite: body.Overwrite, AdmitShared: body.AdmitShared, DryRun: body.DryRun,
-	})
+	return transfer.Import(ctx, r.call, r.named(body.Name), body)
 }
 
-func adoptPointer(ctx context.Context, r *request, body adoptionRequest) (any, error) {
+func adoptPointer(ctx context.Context, r *request, body transfer.AdoptRequest) (any, error) {
 	return transfer.Adopt(ctx, r.call, r.named(body.Name), body.MetadataLocation)
 }
 
-type exportRequest struct {
-	Name string `json:"name"`
-	To   string `json:"to"`
-}
-
-func exportPointer(ctx context.Context, r *request, body exportRequest) (any, error) {
-	return transfer.Export(ctx, r.call, r.named(body.Name), transfer.ExportRequest{To: body.To})
+func exportPointer(ctx context.Context, r *request, body transfer.ExportRequest) (any, error) {
+	return transfer.Export(ctx, r.call, r.named(body.Name), body)
 }
