@@ -109,10 +109,7 @@ func (Files) Children(ctx context.Context, folder Location, prefix string) iter.
 			return
 		}
 		entries, err := os.ReadDir(path)
-		if errors.Is(err, fs.ErrNotExist) || isUnusable(err) {
-			return
-		}
-		if err != nil {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !isUnusable(err) {
 			yield(Child{}, failure("list", folder, err))
 			return
 		}

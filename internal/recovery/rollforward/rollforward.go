@@ -11,7 +11,7 @@
 //
 // Everything else is a question for a person. docs/guides/recovery.md has the list.
 //
-// It may import the catalog and the ground.
+// It may import backup, the catalog and the ground.
 package rollforward
 
 import (
@@ -23,18 +23,12 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/objects"
-	"github.com/serac-catalog/serac/internal/store"
+	"github.com/serac-catalog/serac/internal/recovery/backup"
 )
-
-// Store is a catalog's store, which can be read whole.
-type Store interface {
-	store.Store
-	store.Scanner
-}
 
 // Config says where to look. Store and Files are required.
 type Config struct {
-	Store Store
+	Store backup.Target
 	Files objects.Store
 	// Warehouse is the default warehouse's location, and Roots are its further folders. They are
 	// needed only where the catalog has nothing that lies in them.
