@@ -24,9 +24,9 @@ var mayDelete = map[string]string{
 	"internal/catalog/deletion/gate.go":  "d.Delete",
 	"internal/catalog/txn/files.go":      "custody.Discard",
 	// The storage itself.
-	"internal/objects/files.go":  "os.Remove os.Remove os.Remove",
-	"internal/objects/router.go": "s.Delete",
-	"internal/objects/s3.go":     "s3.DeleteObjectOutput .DeleteObject s3.DeleteObjectInput",
+	"internal/objects/files.go":   "os.Remove os.Remove os.Remove",
+	"internal/objects/objects.go": "s.Delete",
+	"internal/objects/s3.go":      "s3.DeleteObjectOutput .DeleteObject s3.DeleteObjectInput",
 	// The program's own temporary files.
 	"internal/cli/backup_file.go":       "os.Rename",
 	"internal/cli/demo.go":              "os.RemoveAll",
