@@ -5,10 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/aws/awsconfig"
+	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/recovery/backup"
 	"github.com/serac-catalog/serac/internal/recovery/integrity"
+	"github.com/serac-catalog/serac/internal/server/vending"
+	"github.com/serac-catalog/serac/internal/store"
 )
 
 type checkFlags struct {
@@ -78,4 +88,92 @@ func (f *checkFlags) check(ctx context.Context, bar *progress) (integrity.Report
 		return checkServer(ctx, &f.remote, options)
 	}
 	return checkPlace(ctx, f.place, options)
+}
+
+// reachFiles lets a check read files as a server with this process's settings would.
+func (f *stateFlags) reachFiles(ctx context.Context, options *integrity.Options) error {
+	files, load := objects.Router{}, awsconfig.Load
+	if f.served {
+		load = f.remote.aws
+	}
+	// A path on another machine means nothing on this one.
+	options.Objects = files
+	if !f.served || onThisMachine(f.remote.options.URI) {
+		files[objects.SchemeFile] = objects.Files{}
+	}
+	cloud, err := load(ctx)
+	if err != nil {
+		return nil //nolint:nilerr // a catalog without files in S3 needs no AWS settings
+	}
+	files[objects.SchemeS3] = objects.NewS3(awsconfig.S3(cloud))
+	roles, err := vending.New(cloud, vending.Options{Lifetime: vending.DefaultLifetime})
+	if err != nil {
+		return err
+	}
+	config := state.Config{Objects: files}
+	roles.Configure(&config)
+	options.ObjectsAs = config.ObjectsAs
+	return nil
+}
+
+func onThisMachine(uri string) bool {
+	u, err := client.ParseURI(uri)
+	return err == nil && client.OnThisMachine(u)
+}
+
+// checkPlace checks a backup that it does not keep, since that is of one instant on any store.
+func checkPlace(ctx context.Context, at placeFlags, options integrity.Options) (_ integrity.Report, err error) {
+	p, err := at.open(ctx, false)
+	if err != nil {
+		return integrity.Report{}, err
+	}
+	defer func() { err = errors.Join(err, p.close()) }()
+	copying, err := copyOptions(ctx, p.store)
+	if err != nil {
+		return integrity.Report{}, err
+	}
+	copying.Progress, options.Now, options.Current = options.Progress, copying.Now, integrity.Reread(p.store)
+	return integrity.Check(ctx, spooled(func(file *os.File) error {
+		_, _, err := backup.Take(ctx, p.store, file, copying)
+		return err
+	}), options)
+}
+
+func checkServer(ctx context.Context, server *remoteFlags, options integrity.Options) (integrity.Report, error) {
+	items := spooled(func(file *os.File) error { return downloadBackup(ctx, server, file) })
+	options.Current = func(_ context.Context, keys []store.Key) ([]store.Item, error) {
+		wanted, current := map[store.Key]int{}, make([]store.Item, len(keys))
+		for i, key := range keys {
+			wanted[key] = i
+		}
+		for item, err := range items {
+			if err != nil {
+				return nil, err
+			}
+			if i, ok := wanted[item.Key()]; ok {
+				current[i] = item
+			}
+		}
+		return current, nil
+	}
+	return integrity.Check(ctx, items, options)
+}
+
+// spooled yields the items of a backup that write writes to a temporary file, anew for each loop.
+func spooled(write func(*os.File) error) iter.Seq2[store.Item, error] {
+	return func(yield func(store.Item, error) bool) {
+		spool, err := backup.NewSpool("")
+		if err == nil {
+			defer func() { _ = spool.Close() }() // Nothing in it is kept.
+			err = write(spool.File)
+		}
+		if err == nil {
+			_, err = spool.Seek(0, io.SeekStart)
+		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		backup.Read(spool)(yield)
+	}
 }

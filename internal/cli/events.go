@@ -1,10 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -76,4 +81,110 @@ func showEvents(p printer, events []event.Event) error {
 		}
 	}
 	return nil
+}
+
+// filterFlags are the filters that the catalog applies to events and to history, by their query parameters.
+type filterFlags map[string]*string
+
+func addFilterFlags(cmd *cobra.Command) filterFlags {
+	flags := cmd.Flags()
+	f := filterFlags{
+		"action":    flags.String("action", "", "show only these `actions`, as in dropped,renamed"),
+		"change":    flags.String("change", "", "show only changes to these `parts` of a table: "+strings.Join(event.Changes(), ", ")),
+		"name":      flags.String("name", "", "show only what has this `text` in its full name, old or new"),
+		"principal": flags.String("principal", "", "show only what a principal with this `text` in its name did"),
+	}
+	completeFlag(cmd, "action", cobra.FixedCompletions(event.Actions(), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "change", cobra.FixedCompletions(event.Changes(), cobra.ShellCompDirectiveNoFileComp))
+	return f
+}
+
+// query holds only the filters that were given.
+func (f filterFlags) query() (url.Values, error) {
+	query := url.Values{}
+	for parameter, value := range f {
+		if *value != "" {
+			query.Set(parameter, *value)
+		}
+	}
+	if _, err := event.ParseFilter(query); err != nil {
+		return nil, misuse("invalid --%v", err)
+	}
+	return query, nil
+}
+
+// tailInterval is the wait between polls, each of which is a paid request on AWS.
+const tailInterval = time.Second
+
+type tailFlags struct {
+	since     moment
+	namespace string
+	table     string
+	filter    filterFlags
+}
+
+func newTailCommand() *cobra.Command {
+	var flags tailFlags
+	cmd := &cobra.Command{
+		Use:   "tail",
+		Short: "Print events as they happen",
+		Example: "  serac events tail\n" +
+			"  serac events tail --since 1h --namespace sales --table orders --json\n" +
+			"  serac events tail --since 7d --action dropped --principal etl\n" +
+			"  serac events tail --warehouse-name catalog   # roles, principals and warehouses",
+		Args: takes(0, 0),
+	}
+	cmd.Flags().Var(&flags.since, "since", "start here: RFC 3339, or how long ago, as in 10m or 7d (default now)")
+	cmd.Flags().StringVar(&flags.namespace, "namespace", "", "print only this `namespace`, as in a.b, and those below it")
+	cmd.Flags().StringVar(&flags.table, "table", "", "print only tables of this `name`, with or without a namespace")
+	flags.filter = addFilterFlags(cmd)
+	completeFlag(cmd, "namespace", liveNames("namespace"))
+	completeFlag(cmd, "table", liveNames("table"))
+	return managing(cmd, flags.run)
+}
+
+func (f *tailFlags) run(ctx context.Context, s *session, _ []string) error {
+	notes := s.cmd.ErrOrStderr()
+	filter, err := f.filter.query()
+	if err != nil {
+		return err
+	}
+	if err := s.enterFeed(ctx); err != nil {
+		return err
+	}
+	// The catalog says when now is, since its clock stamps the events.
+	events := newRemoteFeed(s.Client, cmp.Or(f.since.String(), "now"), "")
+	events.filter = filter
+	page, more, err := events.next(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(notes, "Following the warehouse %s at %s\n", s.Prefix(), s.URI())
+	for away := false; ; away = err != nil {
+		if err := showEvents(s.printer, slices.DeleteFunc(page, f.skips)); err != nil {
+			return err
+		}
+		if !more && !pause(ctx, tailInterval) {
+			return nil
+		}
+		page, more, err = events.next(ctx)
+		switch status := client.StatusOf(err); {
+		case ctx.Err() != nil:
+			return nil
+		case status/100 == 4 && status != http.StatusTooManyRequests:
+			return err
+		case err != nil && !away:
+			fmt.Fprintln(notes, "Waiting for the catalog:", err)
+		case err == nil && away:
+			fmt.Fprintln(notes, "The catalog is back.")
+		}
+	}
+}
+
+// skips keeps a rename if either of its names is asked for.
+func (f *tailFlags) skips(e event.Event) bool {
+	matches := func(namespace, name string) bool {
+		return (f.namespace == "" || strings.HasPrefix(namespace+".", f.namespace+".")) && (f.table == "" || name == f.table || namespace+"."+event.Path([]string{name}) == f.table)
+	}
+	return !matches(e.Namespace, e.Name) && (e.OldName == "" || !matches(e.OldNamespace, e.OldName))
 }

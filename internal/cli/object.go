@@ -2,11 +2,18 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/serac-catalog/serac/internal/api"
+	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/event"
 )
 
@@ -74,4 +81,180 @@ func (s *session) find(ctx context.Context, kind, name string) (api.Object, erro
 		s.warehouse = name
 	}
 	return o, s.enter(ctx)
+}
+
+const (
+	escapeHelp = "Write a dot within a name as %2E, and a percent sign as %25."
+	kindHelp   = "If two things share the name, put the kind first, as in `table sales.orders`.\n" + escapeHelp
+)
+
+var anyKind = []string{"namespace", "table", "view", "function"}
+
+// entity is something in a warehouse that was found to exist.
+type entity struct {
+	Kind string `json:"kind"`
+	// Name is dotted, as commands take it.
+	Name   string   `json:"name"`
+	Levels []string `json:"levels"`
+	// A namespace has no EntityID. Version and ReadOnly are a table's or a view's.
+	EntityID string `json:"entity-id,omitzero"`
+	Version  int64  `json:"version,omitzero"`
+	ReadOnly bool   `json:"read-only,omitzero"`
+}
+
+func entityAt(kind string, levels []string) entity {
+	namespace, leaf := splitLevels(levels)
+	return entity{Kind: kind, Name: dottedName(namespace, leaf), Levels: levels}
+}
+
+func entityOf(p state.PointerInfo) entity {
+	e := entityAt(string(p.Kind), append(slices.Clone(p.Namespace), p.Name))
+	e.EntityID, e.Version, e.ReadOnly = p.EntityID, p.Version, p.ReadOnly
+	return e
+}
+
+func splitLevels(levels []string) (namespace []string, leaf string) {
+	return levels[:len(levels)-1], levels[len(levels)-1]
+}
+
+func (e entity) String() string { return e.Kind + " " + e.Name }
+
+// path is in the Iceberg API. The management API has the same below /management.
+func (e entity) path() string {
+	if e.Kind == "namespace" {
+		return client.NamespacePath(e.Levels)
+	}
+	namespace, leaf := splitLevels(e.Levels)
+	return client.NamespacePath(namespace) + "/" + e.Kind + "s/" + client.Escape(leaf)
+}
+
+// errAbsent marks a name under which nothing was found.
+var errAbsent = errors.New("does not exist, or you may not see it")
+
+// lookUp enters the session's warehouse, and finds the entity of one of the kinds that NAME or KIND NAME means.
+func (s *session) lookUp(ctx context.Context, args []string, kinds ...string) (entity, error) {
+	name := args[len(args)-1]
+	if len(args) == 2 {
+		if !slices.Contains(kinds, args[0]) {
+			return entity{}, misuse("%.40q is not a kind that this command takes: use %s, or give the name alone", args[0], list(kinds))
+		}
+		kinds = args[:1]
+	}
+	o, err := parseObject(kinds[0], name)
+	if err != nil {
+		return entity{}, err
+	}
+	if err := s.enter(ctx); err != nil {
+		return entity{}, err
+	}
+	found, err := s.named(ctx, levelsOf(o), kinds)
+	switch {
+	case err != nil:
+		return entity{}, err
+	case len(found) == 0:
+		return entity{}, s.otherKind(ctx, o, kinds, ruledOut("the %s %s %w", alternatives(kinds), name, errAbsent))
+	case len(found) > 1:
+		choices := make([]string, len(found))
+		for i, e := range found {
+			choices[i] = e.Kind + " " + shellWord(e.Name)
+		}
+		return entity{}, misuse("%d things have that name; say which: %s", len(found), strings.Join(choices, ", or "))
+	}
+	return found[0], nil
+}
+
+// otherKind adds a hint to a "not found" if an entity of a kind that was not tried has the name.
+func (s *session) otherKind(ctx context.Context, o api.Object, tried []string, err error) error {
+	if len(levelsOf(o)) == 0 || !isAbsence(err) && !errors.Is(err, errAbsent) {
+		return err
+	}
+	others := slices.DeleteFunc(slices.Clone(anyKind), func(kind string) bool { return slices.Contains(tried, kind) })
+	if found, _ := s.named(ctx, levelsOf(o), others); len(found) > 0 {
+		return fmt.Errorf("%w; there is a %s of that name", err, found[0].Kind)
+	}
+	return err
+}
+
+// levelsOf returns the levels of an object's namespace, followed by the name of what is in it, if anything.
+func levelsOf(o api.Object) []string {
+	if kind, leaf := o.Leaf(); kind != "" {
+		return append(slices.Clone(o.Namespace), leaf)
+	}
+	return o.Namespace
+}
+
+// named returns the entities of the given kinds whose name has these levels.
+func (s *session) named(ctx context.Context, levels, kinds []string) (found []entity, _ error) {
+	namespace, leaf := splitLevels(levels)
+	if len(namespace) > 0 && (slices.Contains(kinds, "table") || slices.Contains(kinds, "view")) {
+		pointers, err := client.AllPages[state.PointerInfo](ctx, s.Client, "/management"+client.NamespacePath(namespace)+"/pointers", url.Values{"name": {leaf}}, "pointers")
+		if err != nil && !isAbsence(err) {
+			return nil, err
+		}
+		if len(pointers) > 0 && slices.Contains(kinds, string(pointers[0].Kind)) {
+			found = append(found, entityOf(pointers[0]))
+		}
+	}
+	for _, kind := range []string{"namespace", "function"} {
+		if !slices.Contains(kinds, kind) || kind == "function" && len(namespace) == 0 {
+			continue
+		}
+		e := entityAt(kind, levels)
+		switch err := s.Do(ctx, http.MethodGet, e.path(), nil, nil, nil); {
+		case isAbsence(err):
+		case client.StatusOf(err) == http.StatusBadRequest && len(found) > 0: // a table's name can be too long for a namespace
+		case err == nil, errorType(err) == "ForbiddenException", errorType(err) == "NotFoundException":
+			// It is there, though perhaps not the caller's to describe, or without its file.
+			if e.EntityID, err = s.functionID(ctx, e); err != nil {
+				return nil, err
+			}
+			found = append(found, e)
+		default:
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// functionID returns "" for another kind, and for a function that is gone.
+func (s *session) functionID(ctx context.Context, e entity) (string, error) {
+	if e.Kind != "function" {
+		return "", nil
+	}
+	namespace, leaf := splitLevels(e.Levels)
+	pointers, err := client.AllPages[state.PointerInfo](ctx, s.Client, "/management"+client.NamespacePath(namespace)+"/pointers", url.Values{"function": {leaf}}, "pointers")
+	if len(pointers) == 0 || pointers[0].Kind != "function" {
+		return "", err
+	}
+	return pointers[0].EntityID, nil
+}
+
+// condition is the query that keeps a drop or a rename from meeting a successor of the same name.
+func (e entity) condition() url.Values {
+	if e.EntityID == "" {
+		return url.Values{}
+	}
+	return url.Values{"entity-id": {e.EntityID}}
+}
+
+func errorType(err error) string {
+	if answer, ok := errors.AsType[*client.Error](err); ok {
+		return answer.Type
+	}
+	return ""
+}
+
+// isAbsence is false for the 404 of a wrong URI or a missing file.
+func isAbsence(err error) bool {
+	return slices.Contains([]string{"NoSuchNamespaceException", "NoSuchTableException", "NoSuchViewException", "NoSuchFunctionException"}, errorType(err))
+}
+
+// completeEntity completes the [KIND] NAME at the start of a command's arguments.
+func completeEntity(kinds ...string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, begun string) ([]string, cobra.ShellCompDirective) {
+		if len(args) == 1 && slices.Contains(kinds, args[0]) {
+			return completeObject(cmd, args, begun)
+		}
+		return completeNames(kinds...)(cmd, args, begun)
+	}
 }

@@ -5,10 +5,16 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
+	"net/netip"
 	"net/url"
+	"os"
+	"strings"
 	"time"
 )
 
@@ -156,4 +162,43 @@ func (c *Client) Anonymous() *Client {
 	anonymous := *c
 	anonymous.auth = nil
 	return &anonymous
+}
+
+// ParseURI reads a catalog's URI. Its error does not repeat the text, which may hold a password.
+func ParseURI(text string) (*url.URL, error) {
+	base, err := url.Parse(strings.TrimRight(text, "/"))
+	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" ||
+		base.User != nil || base.RawQuery != "" || base.Fragment != "" {
+		return nil, errors.New("the catalog's URI must look like https://host/stage or http://127.0.0.1:8181, with no user, query or fragment")
+	}
+	return base, nil
+}
+
+// OnThisMachine reports whether a URI's host is localhost or a loopback address.
+func OnThisMachine(uri *url.URL) bool {
+	address, _ := netip.ParseAddr(uri.Hostname())
+	return address.IsLoopback() || uri.Hostname() == "localhost"
+}
+
+// idleConnections spares parallel callers new handshakes. Go keeps 2 for each host.
+const idleConnections = 256
+
+// trusting returns a transport that trusts only the authorities in a PEM file, or
+// the system's if there is no file.
+func trusting(caFile string) (http.RoundTripper, error) {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = idleConnections, idleConnections
+	if caFile == "" {
+		return transport, nil
+	}
+	certificates, err := os.ReadFile(caFile)
+	if err != nil {
+		return nil, fmt.Errorf("read the CA file: %w", err)
+	}
+	authorities := x509.NewCertPool()
+	if !authorities.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("the CA file %s holds no certificate in PEM form", caFile)
+	}
+	transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
+	return transport, nil
 }

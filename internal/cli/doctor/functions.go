@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -15,6 +16,7 @@ import (
 	"github.com/aws/smithy-go"
 	"github.com/go-json-experiment/json/v1"
 
+	"github.com/serac-catalog/serac/internal/aws/account"
 	"github.com/serac-catalog/serac/internal/server/lambda"
 )
 
@@ -67,4 +69,32 @@ func unlessDenied(action string, err error) error {
 		return skipped("to try a forged identity, you need " + action)
 	}
 	return fmt.Errorf("%s: %w", action, err)
+}
+
+const (
+	// ampleConcurrency is past what a few engines ask for at once. AWS's usual limit is 1,000.
+	ampleConcurrency = 100
+	accountPatience  = 10 * time.Second
+)
+
+func (e *exam) accountChecks() []check {
+	if e.Account == nil {
+		return nil
+	}
+	return []check{{"concurrency", (*exam).concurrency, ""}}
+}
+
+// concurrency never fails: a small account works, and many callers may not read its settings.
+func (e *exam) concurrency(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, accountPatience)
+	defer cancel()
+	shared, err := account.Concurrency(ctx, *e.Account)
+	if err != nil {
+		return "", skipped("it needs lambda:GetAccountSettings: " + err.Error())
+	}
+	seen := fmt.Sprintf("your account runs %d functions at once, of which maintenance's jobs and large plans may each take %d", shared, account.WorkersIn(shared))
+	if shared < ampleConcurrency {
+		return "", limit(seen + `. Requests past that get 500: raise Lambda's "Concurrent executions" in Service Quotas`)
+	}
+	return seen, nil
 }
