@@ -19,10 +19,8 @@ func newAdminCommand() *cobra.Command {
 			Use: "add MEMBER", Short: "Make someone an administrator", Long: "Add a member to the role admin.\n" + memberHelp,
 			Example: "  serac admin add arn:aws:iam::111122223333:role/platform --dynamodb-table serac", Args: takes(1, 1),
 		}, "", func(ctx context.Context, operator *catalog.Call, out printer, args []string) error {
-			if err := operator.Admin().ChangeMembers(ctx, item.AdministratorRole, args, nil); err != nil {
-				return err
-			}
-			return out.done("%s is an administrator.", list(asStored(args)))
+			err := operator.Admin().ChangeMembers(ctx, item.AdministratorRole, args, nil)
+			return out.doneUnless(err, "%s is an administrator.", list(asStored(args)))
 		}),
 		operating(confirming(&cobra.Command{
 			Use: "reset-credential", Short: "Print a new credential for the principal admin",
@@ -43,7 +41,7 @@ func resetCredential(ctx context.Context, operator *catalog.Call, out printer, _
 	if err != nil {
 		return err
 	}
-	return out.credential(api.Credential{ID: firstAdministrator, Secret: secret, Subject: subject}, nil)
+	return out.credential(api.Credential{ID: firstAdministrator, Secret: secret, Subject: subject})
 }
 
 // operating makes a command open the store itself and run as its operator, after asking the question if there is one.

@@ -86,7 +86,8 @@ func (o *origins) stored(ctx context.Context, id string) (migrate.Origin, error)
 }
 
 func (o *origins) open(ctx context.Context, text string, options source.Options) (origin migrate.Origin, err error) {
-	if origin.Catalog, err = openSource(ctx, text, options); err != nil {
+	origin.Catalog, err = openSource(ctx, text, options)
+	if err != nil {
 		return origin, err
 	}
 	o.opened = append(o.opened, origin.Catalog)

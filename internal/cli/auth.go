@@ -15,7 +15,6 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/server/identity"
 	"github.com/serac-catalog/serac/internal/server/local"
-	"github.com/serac-catalog/serac/internal/server/wiring"
 )
 
 // firstAdministrator is the client that `serac serve --auth` creates.
@@ -70,14 +69,6 @@ func (f *authFlags) door() (local.Door, error) {
 		door.Certificate = &certificate
 	}
 	return door, nil
-}
-
-func (f *authFlags) configure(settings *wiring.Settings) {
-	if !f.on {
-		settings.Administrators = []string{local.LocalPrincipal}
-		return
-	}
-	settings.Administrators, settings.Tokens = f.administrators, &identity.Config{TokenLife: f.tokenLife, OIDC: f.oidc}
 }
 
 // bootstrap gives a catalog that has no administrator one, and returns its credential.

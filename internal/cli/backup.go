@@ -62,21 +62,28 @@ func (f *backupFlags) run(cmd *cobra.Command, path string) (err error) {
 	} else if err := checkDestination(path, f.force); err != nil {
 		return err
 	}
-	spool, err := backup.NewSpool(folder)
+	file, err := backup.NewSpool(folder)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	defer func() { err = errors.Join(err, spool.Close()) }()
+	defer func() { err = errors.Join(err, file.Close()) }()
 	bar := newProgress(cmd.ErrOrStderr())
-	summary, report, err := f.writeBackup(cmd.Context(), spool.File, bar)
+	summary, report, err := f.writeBackup(cmd.Context(), file.File, bar)
 	bar.finish()
 	if err != nil {
 		return err
 	}
-	if err := f.deliver(spool.File, path, cmd.OutOrStdout()); err != nil {
+	if path == standardStream {
+		_, err = io.Copy(cmd.OutOrStdout(), io.NewSectionReader(file, 0, math.MaxInt64))
+	} else {
+		err = publish(file.File, path, f.force)
+	}
+	if err != nil {
 		return err
 	}
-	said := sayViolations(prose{{fmt.Sprintf("Backed up %d items to %s.", summary.Items, path)}}, report)
+	var said prose
+	said.say("Backed up %d items to %s.", summary.Items, path)
+	said.violations(report)
 	if err := out.show(map[string]any{"file": path, "items": summary.Items, "began": summary.Began, "check": report}, said...); err != nil {
 		return err
 	}
@@ -84,22 +91,6 @@ func (f *backupFlags) run(cmd *cobra.Command, path string) (err error) {
 		return unsound("the backup was written, but the catalog in it has %d violations; keep the backup before it too", n)
 	}
 	return nil
-}
-
-func (f *backupFlags) writeBackup(ctx context.Context, file *os.File, bar *progress) (backup.Summary, integrity.Report, error) {
-	if f.served {
-		return fetchBackup(ctx, &f.remote, file, bar)
-	}
-	return takeBackup(ctx, f.place, file, bar)
-}
-
-// deliver gives a finished backup its name, or copies it to standard output.
-func (f *backupFlags) deliver(file *os.File, path string, stdout io.Writer) error {
-	if path != standardStream {
-		return publish(file, path, f.force)
-	}
-	_, err := io.Copy(stdout, io.NewSectionReader(file, 0, math.MaxInt64))
-	return err
 }
 
 var errDeployed = errors.New("only `serac serve` hands out backups; for a deployed stack, use --dynamodb-table with its output DynamoDBTableName")
@@ -134,8 +125,11 @@ func (f *stateFlags) choose(flags *pflag.FlagSet) error {
 	return err
 }
 
-func takeBackup(ctx context.Context, at placeFlags, file *os.File, bar *progress) (_ backup.Summary, _ integrity.Report, err error) {
-	p, err := at.open(ctx, false)
+func (f *stateFlags) writeBackup(ctx context.Context, file *os.File, bar *progress) (_ backup.Summary, _ integrity.Report, err error) {
+	if f.served {
+		return fetchBackup(ctx, &f.remote, file, bar)
+	}
+	p, err := f.place.open(ctx, false)
 	if err != nil {
 		return backup.Summary{}, integrity.Report{}, err
 	}
@@ -201,20 +195,12 @@ func (s *storage) spoolBackup(ctx context.Context) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	spool, err := backup.NewSpool(folder)
-	if err != nil {
-		return nil, err
-	}
-	if s.bolt != nil {
-		_, err = backup.Copy(ctx, source, spool, options) // it cannot come out torn
-	} else {
-		_, _, err = backup.Take(ctx, source, spool.File, options)
-	}
-	if err == nil {
-		_, err = spool.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		return nil, errors.Join(err, spool.Close())
-	}
-	return spool, nil
+	return spool(folder, func(file *os.File) (err error) {
+		if s.bolt != nil {
+			_, err = backup.Copy(ctx, source, file, options) // it cannot come out torn
+		} else {
+			_, _, err = backup.Take(ctx, source, file, options)
+		}
+		return err
+	})
 }

@@ -69,12 +69,24 @@ func openBackup(path string, in io.Reader) (io.ReadSeekCloser, error) {
 		defer func() { _ = file.Close() }() // it is only read
 		in = file
 	}
-	spool, err := backup.NewSpool("")
+	return spool("", func(file *os.File) error {
+		_, err := io.Copy(file, in)
+		return err
+	})
+}
+
+// spool returns a temporary file that write has filled, at its start. Closing it removes it.
+func spool(folder string, write func(*os.File) error) (io.ReadSeekCloser, error) {
+	file, err := backup.NewSpool(folder)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := io.Copy(spool, in); err != nil {
-		return nil, errors.Join(err, spool.Close())
+	err = write(file.File)
+	if err == nil {
+		_, err = file.Seek(0, io.SeekStart)
 	}
-	return spool, nil
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"os"
 
@@ -63,18 +62,17 @@ func runCheck(cmd *cobra.Command, flags *checkFlags) error {
 		said.say("The catalog is sound.")
 		return printerOf(cmd).show(report, said...)
 	}
-	said = sayViolations(said, report)
+	said.violations(report)
 	said.say("Violations: %d.", violations(report))
 	return cmp.Or(printerOf(cmd).show(report, said...), errNo)
 }
 
 func violations(report integrity.Report) int { return len(report.Violations) + report.Unlisted }
 
-func sayViolations(said prose, report integrity.Report) prose {
+func (p *prose) violations(report integrity.Report) {
 	for _, v := range report.Violations {
-		said.say("  %s", v)
+		p.say("  %s", v)
 	}
-	return said
 }
 
 func (f *checkFlags) check(ctx context.Context, bar *progress) (integrity.Report, error) {
@@ -162,18 +160,12 @@ func checkServer(ctx context.Context, server *remoteFlags, options integrity.Opt
 // spooled yields the items of a backup that write writes to a temporary file, anew for each loop.
 func spooled(write func(*os.File) error) iter.Seq2[store.Item, error] {
 	return func(yield func(store.Item, error) bool) {
-		spool, err := backup.NewSpool("")
-		if err == nil {
-			defer func() { _ = spool.Close() }() // Nothing in it is kept.
-			err = write(spool.File)
-		}
-		if err == nil {
-			_, err = spool.Seek(0, io.SeekStart)
-		}
+		file, err := spool("", write)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		backup.Read(spool)(yield)
+		defer file.Close()
+		backup.Read(file)(yield)
 	}
 }

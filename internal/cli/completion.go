@@ -90,17 +90,14 @@ func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc
 	}
 }
 
-// completeTree gives every command the completions that they share. An argument is a file only where a command says so.
-func completeTree(cmd *cobra.Command) {
+// addSharedCompletions gives a command the completions that all have. An argument is a file only where a command says so.
+func addSharedCompletions(cmd *cobra.Command) {
 	if cmd.ValidArgsFunction == nil && cmd.ValidArgs == nil {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 	if f := cmd.Flags().Lookup("profile"); f != nil && marked(f, connection) {
 		completeFlag(cmd, "profile", completeProfiles)
 		completeFlag(cmd, "warehouse-name", liveNames("warehouse"))
-	}
-	for _, child := range cmd.Commands() {
-		completeTree(child)
 	}
 }
 
@@ -142,18 +139,18 @@ func askForNames(ctx context.Context, cmd *cobra.Command, kinds []string, begun 
 			_ = f.Value.Set(given.Value.String()) // It has been parsed once.
 		}
 	})
+	c, err := remote.open(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if !slices.Contains([]string{"role", "principal", "warehouse"}, kinds[0]) {
-		c, err := remote.dial(ctx)
+		c, err := c.Open(ctx, remote.options.Warehouse)
 		if err != nil {
 			return nil, err
 		}
 		return namesInWarehouse(ctx, c, kinds, begun)
 	}
-	c, err := remote.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := client.AllPages[struct{ Name string }](ctx, c, api.CatalogPath+"/"+kinds[0]+"s", url.Values{}, kinds[0]+"s")
+	entries, err := client.AllPages[struct{ Name string }](ctx, c, api.CatalogPath+"/"+kinds[0]+"s", nil, kinds[0]+"s")
 	for _, e := range entries {
 		if plainWord.MatchString(e.Name) {
 			names = append(names, e.Name)
@@ -167,7 +164,8 @@ func namesInWarehouse(ctx context.Context, c *client.Client, kinds []string, beg
 	var parent api.Object
 	stem, query := begun[:strings.LastIndex(begun, ".")+1], url.Values{}
 	if stem != "" {
-		if parent, err = parseObject("namespace", strings.TrimSuffix(stem, ".")); err != nil {
+		parent, err = parseObject("namespace", strings.TrimSuffix(stem, "."))
+		if err != nil {
 			return nil, err
 		}
 		query.Set("parent", client.JoinNamespace(parent.Namespace))
@@ -204,13 +202,13 @@ func namesOfKind(ctx context.Context, c *client.Client, namespace []string, kind
 	path := client.NamespacePath(namespace) + "/" + kind + "s"
 	// The protocol gives a function as a list of levels, and a table or a view as an object.
 	if kind == "function" {
-		functions, err := client.AllPages[[]string](ctx, c, path, url.Values{}, "identifiers")
+		functions, err := client.AllPages[[]string](ctx, c, path, nil, "identifiers")
 		for _, levels := range functions {
 			names = append(names, levels[len(levels)-1])
 		}
 		return names, err
 	}
-	members, err := client.AllPages[struct{ Name string }](ctx, c, path, url.Values{}, "identifiers")
+	members, err := client.AllPages[struct{ Name string }](ctx, c, path, nil, "identifiers")
 	for _, m := range members {
 		names = append(names, m.Name)
 	}

@@ -2,13 +2,18 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
+
+	"github.com/serac-catalog/serac/internal/api"
+	"github.com/serac-catalog/serac/internal/api/client"
 )
 
 // confirming adds --yes to a command that calls confirm. No variable stands for it, so
@@ -48,4 +53,18 @@ func confirm(cmd *cobra.Command, where, question string) error {
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && (isatty.IsTerminal(file.Fd()) || isatty.IsCygwinTerminal(file.Fd()))
+}
+
+// newDeleteCommand deletes a role, a principal or a warehouse, after asking a question that takes its name.
+func newDeleteCommand(kind, example, short, question string) *cobra.Command {
+	return managing(confirming(&cobra.Command{
+		Use: "delete NAME", Short: short, Example: "  serac " + kind + " delete " + example, Args: takes(1, 1),
+		ValidArgsFunction: completeNames(kind),
+	}), func(ctx context.Context, s *session, args []string) error {
+		if err := s.confirm(question, args[0]); err != nil {
+			return err
+		}
+		err := s.Do(ctx, http.MethodDelete, api.CatalogPath+"/"+kind+"s/"+client.Escape(args[0]), nil, nil, nil)
+		return s.doneUnless(err, "Deleted the %s %s.", kind, args[0])
+	})
 }

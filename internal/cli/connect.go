@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -33,10 +31,7 @@ func newConnectCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch engines := connect.Engines(); {
 		case len(args) == 0:
-			var rows [][]string
-			for _, engine := range engines {
-				rows = append(rows, []string{engine})
-			}
+			rows := slices.Collect(slices.Chunk(engines, 1))
 			return printerOf(cmd).show(map[string][]string{"engines": engines}, rows...)
 		case !slices.Contains(engines, strings.ToLower(args[0])):
 			return misuse("there are no settings for %q; choose one of %s", args[0], list(engines))
@@ -76,7 +71,7 @@ func discoverTarget(ctx context.Context, s *session) (connect.Target, error) {
 		target.Auth = connect.SigV4
 	case !c.Authenticates():
 		target.Auth = connect.None
-	case c.Anonymous().Do(ctx, http.MethodGet, api.CatalogPath+"/whoami", nil, nil, nil) == nil:
+	case c.Anonymous().Get(ctx, api.CatalogPath+"/whoami", nil, nil) == nil:
 		// The secret at hand is for another catalog.
 		target.Auth, c = connect.None, c.Anonymous()
 	case token != "":
@@ -85,15 +80,8 @@ func discoverTarget(ctx context.Context, s *session) (connect.Target, error) {
 		target.Auth = connect.Credential
 	}
 
-	query := url.Values{}
-	if s.warehouse != "" {
-		query.Set("warehouse", s.warehouse)
-	}
-	var config struct {
-		Defaults  map[string]string `json:"defaults"`
-		Overrides map[string]string `json:"overrides"`
-	}
-	if err := c.Do(ctx, http.MethodGet, "/v1/config", query, nil, &config); err != nil {
+	config, err := c.Config(ctx, s.warehouse)
+	if err != nil {
 		return target, err
 	}
 	warehouses, err := c.Warehouses(ctx)

@@ -44,7 +44,7 @@ func newCreateCommand() *cobra.Command {
 			entity  `json:",inline"`
 			Created bool `json:"created"`
 		}{e, true}
-		err = s.Do(ctx, http.MethodPost, "/v1/{prefix}/namespaces", nil, api.CreateNamespace{Namespace: e.Levels, Properties: properties}, nil)
+		err = s.Post(ctx, "/v1/{prefix}/namespaces", api.CreateNamespace{Namespace: e.Levels, Properties: properties}, nil)
 		if err == nil {
 			return s.show(result, []string{"Created the " + e.String() + "."})
 		}

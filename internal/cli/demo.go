@@ -29,13 +29,7 @@ import (
 
 const anyLoopbackPort = "127.0.0.1:0"
 
-type demoFlags struct {
-	listen      string
-	appendEvery time.Duration
-}
-
 func newDemoCommand() *cobra.Command {
-	var flags demoFlags
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a throwaway catalog with tables and history to explore",
@@ -44,18 +38,18 @@ func newDemoCommand() *cobra.Command {
 		Example: "  serac demo\n" +
 			"  serac demo --listen 127.0.0.1:0 --append-every 0 --json   # for a script",
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, flags) },
 	}
-	cmd.Flags().StringVar(&flags.listen, "listen", "", "loopback `address` to listen on (default "+defaultAddress+", or a free port if that is taken)")
-	cmd.Flags().DurationVar(&flags.appendEvery, "append-every", 5*time.Second, "`interval` between commits to "+demo.Stream+"; 0 for none")
+	listen := cmd.Flags().String("listen", "", "loopback `address` to listen on (default "+defaultAddress+", or a free port if that is taken)")
+	appendEvery := cmd.Flags().Duration("append-every", 5*time.Second, "`interval` between commits to "+demo.Stream+"; 0 for none")
 	// A SERAC_LISTEN is meant for a real catalog, whose clients must not find this one there.
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { mark(f, noVariable) })
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return runDemo(cmd, *listen, *appendEvery) }
 	return cmd
 }
 
-func runDemo(cmd *cobra.Command, flags demoFlags) (err error) {
-	if (local.Door{}).CheckAddress(cmp.Or(flags.listen, defaultAddress)) != nil {
-		return misuse("--listen %q: the demo has no authentication, so give a loopback host and a port, as in %s", flags.listen, defaultAddress)
+func runDemo(cmd *cobra.Command, listen string, appendEvery time.Duration) (err error) {
+	if (local.Door{}).CheckAddress(cmp.Or(listen, defaultAddress)) != nil {
+		return misuse("--listen %q: the demo has no authentication, so give a loopback host and a port, as in %s", listen, defaultAddress)
 	}
 	// Closing the terminal is as likely an end as Ctrl-C, and must remove the folder too.
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
@@ -65,13 +59,18 @@ func runDemo(cmd *cobra.Command, flags demoFlags) (err error) {
 		return fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	s, err := folderStorage(folder)
+	warehouse, err := objects.FromPath(filepath.Join(folder, "warehouse"))
 	if err != nil {
+		return err
+	}
+	// It has no S3 client, so that nothing done in the demo can reach a bucket.
+	s := onDisk(warehouse)
+	if err := s.openFolder(folder); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	s.config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	i, err := newInstance(ctx, s, local.Door{}, &authFlags{}, true)
+	i, err := newInstance(ctx, s, local.Door{}, true)
 	if err != nil {
 		return err
 	}
@@ -80,7 +79,7 @@ func runDemo(cmd *cobra.Command, flags demoFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	listener, err := listenForDemo(ctx, flags.listen, defaultAddress)
+	listener, err := listenForDemo(ctx, listen, defaultAddress)
 	if err != nil {
 		return err
 	}
@@ -94,7 +93,7 @@ func runDemo(cmd *cobra.Command, flags demoFlags) (err error) {
 	var served, staffServed error
 	running.Go(func() { served = i.run(ctx, listener); stop() })
 	running.Go(func() { staffServed = staff.run(ctx, staffListener); stop() })
-	err = playDemo(ctx, cmd, bannerOf(s, i.door.URL(listener)), staff.door.URL(staffListener), flags.appendEvery)
+	err = playDemo(ctx, cmd, bannerOf(s, i.door.URL(listener)), staff.door.URL(staffListener), appendEvery)
 	stop()
 	running.Wait()
 	return errors.Join(err, served, staffServed)
@@ -110,25 +109,15 @@ func listenForDemo(ctx context.Context, address, usual string) (net.Listener, er
 	return listener, err
 }
 
-// folderStorage has no S3 client, so that nothing done in the demo can reach a bucket.
-func folderStorage(folder string) (*storage, error) {
-	warehouse, err := objects.FromPath(filepath.Join(folder, "warehouse"))
-	if err != nil {
-		return nil, err
-	}
-	s := onDisk(warehouse)
-	return s, s.openFolder(folder)
-}
-
 // staffEntrance is a second door to the same catalog, which demands a token. The demo's
 // principals come in by it, so the history names them because they proved who they are.
 func staffEntrance(i *instance) (*instance, error) {
-	staff := &instance{door: local.Door{Authenticates: true}, routes: i.routes}
-	var err error
-	staff.routes.Identity, err = wiring.TokenService(i.routes.Catalog, identity.Config{})
+	tokens, err := wiring.TokenService(i.routes.Catalog, identity.Config{})
 	if err != nil {
 		return nil, err
 	}
+	staff := &instance{door: local.Door{Authenticates: true}, routes: i.routes}
+	staff.routes.Identity = tokens
 	staff.api, err = rest.New(staff.routes)
 	return staff, err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -44,7 +43,8 @@ func newDescribeCommand() *cobra.Command {
 	}
 	return managing(cmd, func(ctx context.Context, s *session, args []string) (err error) {
 		var d description
-		if d.entity, err = s.lookUp(ctx, args, anyKind...); err != nil {
+		d.entity, err = s.lookUp(ctx, args, anyKind...)
+		if err != nil {
 			return err
 		}
 		query := url.Values{}
@@ -56,7 +56,7 @@ func newDescribeCommand() *cobra.Command {
 			}
 			d.Health = status.Health
 		}
-		if err := s.Do(ctx, http.MethodGet, d.path(), query, nil, &d); err != nil {
+		if err := s.Get(ctx, d.path(), query, &d); err != nil {
 			return err
 		}
 		var page sheet
@@ -131,7 +131,7 @@ func (p *sheet) schema(columns []*metadata.Column) {
 	}
 }
 
-func (p *sheet) table(d description, suggest suggester) error {
+func (p *sheet) table(d description, suggest func(format string, args ...any) string) error {
 	table, err := metadata.ParseTable(d.Metadata)
 	if err != nil {
 		return fmt.Errorf("read the table's metadata: %w", err)

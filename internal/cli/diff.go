@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -37,7 +36,7 @@ func newDiffCommand() *cobra.Command {
 			return err
 		}
 		var report diff.Report
-		if err := s.Do(ctx, http.MethodGet, "/management"+client.TablePath(table.Namespace, *table.Table)+"/diff", query, nil, &report); err != nil {
+		if err := s.Get(ctx, "/management"+client.TablePath(table.Namespace, *table.Table)+"/diff", query, &report); err != nil {
 			return s.otherKind(ctx, table, []string{"table"}, err)
 		}
 		var lines prose

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/serac-catalog/serac/internal/api/client"
 	"github.com/serac-catalog/serac/internal/cli/doctor"
 )
 
@@ -38,31 +37,25 @@ func runDoctor(ctx context.Context, s *session, bus *doctor.Bus, stack *doctor.S
 		return misuse("invalid --event-wait %v: it must be above zero", bus.Patience)
 	}
 	err := s.enter(ctx)
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Type == "ForbiddenException" {
+	if errorType(err) == "ForbiddenException" {
 		return fmt.Errorf("%w\nThe doctor needs: serac grant create --to ROLE warehouse NAME", err)
 	}
 	if err != nil {
 		return err
 	}
+	cloud, err := s.cloud(ctx)
+	if err != nil && (bus.Name != "" || stack.Name != "" || s.Region() != "") {
+		return err
+	}
 	exam := doctor.Config{Client: s.Client, Out: s.out}
 	if bus.Name != "" {
-		if bus.AWS, err = s.cloud(ctx); err != nil {
-			return err
-		}
-		exam.Bus = bus
+		exam.Bus, bus.AWS = bus, cloud
 	}
 	if stack.Name != "" {
-		if stack.AWS, err = s.cloud(ctx); err != nil {
-			return err
-		}
-		exam.Stack = stack
+		exam.Stack, stack.AWS = stack, cloud
 	}
 	if s.Region() != "" {
-		account, err := s.cloud(ctx)
-		if err != nil {
-			return err
-		}
-		exam.Account = &account
+		exam.Account = &cloud
 	}
 	if !s.json {
 		return doctor.Run(ctx, exam)

@@ -18,11 +18,6 @@ import (
 	"github.com/serac-catalog/serac/internal/text/phrase"
 )
 
-type dropFlags struct {
-	purge, ifExists bool
-	id              string
-}
-
 // dropReport is the result of a drop. Dropped is false if there was nothing to drop.
 type dropReport struct {
 	Dropped         bool      `json:"dropped"`
@@ -43,23 +38,22 @@ func newDropCommand() *cobra.Command {
 		Args:              takes(1, 2),
 		ValidArgsFunction: completeEntity(anyKind...),
 	}
-	var flags dropFlags
-	cmd.Flags().BoolVar(&flags.purge, "purge", false, "delete a table's files once it can no longer be restored")
-	cmd.Flags().BoolVar(&flags.ifExists, "if-exists", false, "succeed if there is nothing to drop")
-	cmd.Flags().StringVar(&flags.id, "id", "", "drop only the table, view or function with this entity `id`, which makes a repeat safe")
+	purge := cmd.Flags().Bool("purge", false, "delete a table's files once it can no longer be restored")
+	ifExists := cmd.Flags().Bool("if-exists", false, "succeed if there is nothing to drop")
+	givenID := cmd.Flags().String("id", "", "drop only the table, view or function with this entity `id`, which makes a repeat safe")
 	return managing(confirming(cmd), func(ctx context.Context, s *session, args []string) error {
-		flags.id = strings.ToLower(strings.TrimSpace(flags.id))
-		if cmd.Flags().Changed("id") && flags.id == "" {
+		id := strings.ToLower(strings.TrimSpace(*givenID))
+		if cmd.Flags().Changed("id") && id == "" {
 			return misuse("--id is empty; `serac describe` shows the id")
 		}
 		e, err := s.lookUp(ctx, args, anyKind...)
-		if flags.id != "" && (err == nil && e.EntityID != flags.id || errors.Is(err, errAbsent)) {
-			err = ruledOut("the table, view or function %s with the id %s %w", args[len(args)-1], flags.id, errAbsent)
+		if id != "" && (err == nil && e.EntityID != id || errors.Is(err, errAbsent)) {
+			err = ruledOut("the table, view or function %s with the id %s %w", args[len(args)-1], id, errAbsent)
 		}
 		if err == nil {
-			err = s.drop(ctx, e, flags.purge)
+			err = s.drop(ctx, e, *purge)
 		}
-		if flags.ifExists && (errors.Is(err, errAbsent) || isAbsence(err)) {
+		if *ifExists && (errors.Is(err, errAbsent) || isAbsence(err)) {
 			return s.show(dropReport{Name: args[len(args)-1]}, []string{"Nothing to drop: " + err.Error() + "."})
 		}
 		return err
@@ -137,7 +131,7 @@ func (s *session) confirmDrop(ctx context.Context, e entity, purge bool) error {
 	var terms struct {
 		MS int64 `json:"drop-retention-ms"`
 	}
-	if err := s.Do(ctx, http.MethodGet, api.WarehousePath+"/dropped", url.Values{"pageToken": {""}, "pageSize": {"1"}}, nil, &terms); err != nil {
+	if err := s.Get(ctx, api.WarehousePath+"/dropped", url.Values{"pageToken": {""}, "pageSize": {"1"}}, &terms); err != nil {
 		return err
 	}
 	files := "its files stay"

@@ -66,7 +66,7 @@ func (f *remoteFeed) next(ctx context.Context) (events []event.Event, more bool,
 		More   bool          `json:"more"`
 	}
 	maps.Copy(f.query, f.filter)
-	if err := f.client.Do(ctx, http.MethodGet, api.WarehousePath+"/events", f.query, nil, &page); err != nil {
+	if err := f.client.Get(ctx, api.WarehousePath+"/events", f.query, &page); err != nil {
 		return nil, false, err
 	}
 	f.query = url.Values{"pageSize": {feedPageSize}, "cursor": {page.Cursor}}

@@ -75,7 +75,11 @@ func runForward(cmd *cobra.Command, flags *forwardFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	d.run(ctx)
+	var running sync.WaitGroup
+	for _, follower := range d.followers {
+		running.Go(func() { follower.Run(ctx) })
+	}
+	running.Wait()
 	return nil
 }
 
@@ -117,12 +121,8 @@ func (f *destinationFlags) open(ctx context.Context, s *storage, c *catalog.Cata
 		}
 		destinations = append(destinations, delivery.Destination{Identity: "bus " + f.bus, Name: "bus " + f.bus, Label: "bus", Batch: busBatch, Send: b.Publish})
 	}
-	source := delivery.Source{Warehouses: c.DB.Warehouses, Feed: s.config.Feed, Store: s.config.Store, Log: s.config.Log}
-	if s.bolt != nil {
-		source.Changed = s.bolt.Changed
-	}
 	for _, to := range destinations {
-		follower, err := delivery.Open(ctx, source, to)
+		follower, err := delivery.Open(ctx, s.eventSource(c), to)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", to.Name, err)
 		}
@@ -172,15 +172,6 @@ func (f *destinationFlags) webhookSecret(data string) (secret webhook.Secret, pa
 	}
 	secret, err = webhook.KeepSecret(path)
 	return secret, path, err
-}
-
-// run delivers until ctx ends.
-func (d *deliveries) run(ctx context.Context) {
-	var running sync.WaitGroup
-	for _, follower := range d.followers {
-		running.Go(func() { follower.Run(ctx) })
-	}
-	running.Wait()
 }
 
 // openBus checks that the bus exists, since a missing one swallows events.

@@ -143,5 +143,5 @@ func (f *replayFlags) run(ctx context.Context, s *session, _ []string) error {
 	case s.json:
 		return nil // Every line is an event.
 	}
-	return s.done("Events in the range: %d. None was published.", count)
+	return s.show(nil, []string{fmt.Sprintf("Events in the range: %d. None was published.", count)})
 }

@@ -14,10 +14,6 @@ import (
 )
 
 func newGlueCommand() *cobra.Command {
-	return group("glue", "Look after the mirror in Glue, which Athena and Redshift read", newGlueSync())
-}
-
-func newGlueSync() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "sync NAMESPACES", Short: "Create, update and remove Glue tables to match the catalog",
 		Long: "NAMESPACES is as the stack's GlueMirrorNamespaces: sales,marketing.eu or '*' or WAREHOUSE:sales.\n" +
@@ -30,21 +26,26 @@ func newGlueSync() *cobra.Command {
 	cmd.Flags().StringArrayVar(&m.Overwrite, "overwrite", nil, "take this Glue `DATABASE.TABLE` from another writer, after printing its pointer; can be repeated")
 	cmd.Flags().BoolVar(&options.Prune, "prune", false, "also remove this catalog's mirrors that are outside NAMESPACES")
 	busName := cmd.Flags().String("event-bus", "", "publish the mirror's event for each table on the bus of this `name`")
-	return managing(confirming(cmd), func(ctx context.Context, s *session, args []string) (err error) {
+	managing(confirming(cmd), func(ctx context.Context, s *session, args []string) (err error) {
 		if s.warehouse != "" {
 			return misuse("name the warehouse in NAMESPACES, as WAREHOUSE:NAMESPACE or 'WAREHOUSE:*', and not with --warehouse-name")
 		}
-		if m.Selection, err = mirror.ParseSelection(args[0]); err != nil {
+		m.Selection, err = mirror.ParseSelection(args[0])
+		if err != nil {
 			return misused(err)
 		}
 		if err := confirmGlueSync(s, m, options); err != nil {
 			return err
 		}
-		cloud, account, err := ownAccount(ctx, s)
+		cloud, err := s.cloud(ctx)
 		if err != nil {
 			return err
 		}
-		m.Glue, m.Account = mirror.NewGlue(cloud), account
+		caller, err := sts.NewFromConfig(cloud).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+		if err != nil {
+			return fmt.Errorf("find your AWS account: %w", err)
+		}
+		m.Glue, m.Account = mirror.NewGlue(cloud), aws.ToString(caller.Account)
 		if *busName != "" {
 			events, err := openBus(ctx, *busName, s.cloud)
 			if err != nil {
@@ -65,6 +66,7 @@ func newGlueSync() *cobra.Command {
 		}
 		return errors.Join(err, reportGlueSync(s.printer, results, m.DryRun))
 	})
+	return group("glue", "Look after the mirror in Glue, which Athena and Redshift read", cmd)
 }
 
 func confirmGlueSync(s *session, m mirror.Mirror, options mirror.SyncOptions) error {
@@ -79,19 +81,6 @@ func confirmGlueSync(s *session, m mirror.Mirror, options mirror.SyncOptions) er
 		return nil
 	}
 	return s.confirm("%s", strings.Join(questions, " "))
-}
-
-// ownAccount returns the user's AWS settings and account.
-func ownAccount(ctx context.Context, s *session) (aws.Config, string, error) {
-	config, err := s.cloud(ctx)
-	if err != nil {
-		return config, "", err
-	}
-	caller, err := sts.NewFromConfig(config).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-	if err != nil {
-		return config, "", fmt.Errorf("find your AWS account: %w", err)
-	}
-	return config, aws.ToString(caller.Account), nil
 }
 
 func reportGlueSync(p printer, results []mirror.Result, dryRun bool) error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -63,7 +62,7 @@ func newMaintainCommand() *cobra.Command {
 			ID     string
 			Runner api.Runner
 		}
-		if err := s.Do(ctx, http.MethodPost, path+"/requests", nil, request, &asked); err != nil {
+		if err := s.Post(ctx, path+"/requests", request, &asked); err != nil {
 			return err
 		}
 		if asked.Runner == api.RunnerElsewhere && !s.json {
@@ -83,14 +82,6 @@ func newMaintainCommand() *cobra.Command {
 	})
 }
 
-// otherRunner says who can run maintenance for a server that does not. Only one process can open bbolt.
-func otherRunner(s *storage) api.Runner {
-	if s.bolt != nil {
-		return api.RunnerNone
-	}
-	return api.RunnerElsewhere
-}
-
 // confirmDeletion asks if a job would delete files, whether it is named or the policy switches it on.
 func (s *session) confirmDeletion(ctx context.Context, path, table string, request api.RequestMaintenance) error {
 	if request.DryRun {
@@ -98,7 +89,7 @@ func (s *session) confirmDeletion(ctx context.Context, path, table string, reque
 	}
 	var status api.Maintenance
 	if len(request.Jobs) == 0 {
-		if err := s.Do(ctx, http.MethodGet, path, nil, nil, &status); err != nil {
+		if err := s.Get(ctx, path, nil, &status); err != nil {
 			return err
 		}
 	}
@@ -117,7 +108,7 @@ func (s *session) awaitRun(ctx context.Context, path string, shown *progress) (a
 	for began := time.Now(); ; {
 		pause(ctx, polls.NextBackOff())
 		var run agenda.Request
-		if err := client.Retry(ctx, func() error { return s.Do(ctx, http.MethodGet, path, nil, nil, &run) }); err != nil || run.Ended() {
+		if err := s.Retry(ctx, func() error { return s.Get(ctx, path, nil, &run) }); err != nil || run.Ended() {
 			return run, err
 		}
 		if p := run.Progress; p.Job != "" {
@@ -176,10 +167,10 @@ func (s *session) showMaintenance(ctx context.Context, path string) error {
 		api.Maintenance
 		Runs []event.Run `json:"runs"`
 	}
-	if err := s.Do(ctx, http.MethodGet, path, nil, nil, &status); err != nil {
+	if err := s.Get(ctx, path, nil, &status); err != nil {
 		return err
 	}
-	if err := s.Do(ctx, http.MethodGet, path+"/runs", url.Values{"pageSize": {shownRuns}}, nil, &status); err != nil {
+	if err := s.Get(ctx, path+"/runs", url.Values{"pageSize": {shownRuns}}, &status); err != nil {
 		return err
 	}
 	var rows [][]string

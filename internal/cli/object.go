@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,13 +52,11 @@ func parseObject(kind, name string) (o api.Object, err error) {
 
 // objectWords returns the two arguments that name an object.
 func objectWords(o api.Object, warehouse string) (kind, name string) {
-	if kind, leaf := o.Leaf(); kind != "" {
-		return kind, dottedName(o.Namespace, leaf)
+	if len(o.Namespace) == 0 {
+		return "warehouse", warehouse
 	}
-	if len(o.Namespace) > 0 {
-		return "namespace", event.Path(o.Namespace)
-	}
-	return "warehouse", warehouse
+	kind, _ = o.Leaf()
+	return cmp.Or(kind, "namespace"), event.Path(levelsOf(o))
 }
 
 func dottedName(namespace []string, name string) string {
@@ -103,8 +102,7 @@ type entity struct {
 }
 
 func entityAt(kind string, levels []string) entity {
-	namespace, leaf := splitLevels(levels)
-	return entity{Kind: kind, Name: dottedName(namespace, leaf), Levels: levels}
+	return entity{Kind: kind, Name: event.Path(levels), Levels: levels}
 }
 
 func entityOf(p state.PointerInfo) entity {
@@ -187,7 +185,7 @@ func levelsOf(o api.Object) []string {
 func (s *session) named(ctx context.Context, levels, kinds []string) (found []entity, _ error) {
 	namespace, leaf := splitLevels(levels)
 	if len(namespace) > 0 && (slices.Contains(kinds, "table") || slices.Contains(kinds, "view")) {
-		pointers, err := client.AllPages[state.PointerInfo](ctx, s.Client, "/management"+client.NamespacePath(namespace)+"/pointers", url.Values{"name": {leaf}}, "pointers")
+		pointers, err := s.pointers(ctx, namespace, url.Values{"name": {leaf}})
 		if err != nil && !isAbsence(err) {
 			return nil, err
 		}
@@ -200,13 +198,18 @@ func (s *session) named(ctx context.Context, levels, kinds []string) (found []en
 			continue
 		}
 		e := entityAt(kind, levels)
-		switch err := s.Do(ctx, http.MethodGet, e.path(), nil, nil, nil); {
+		switch err := s.Get(ctx, e.path(), nil, nil); {
 		case isAbsence(err):
 		case client.StatusOf(err) == http.StatusBadRequest && len(found) > 0: // a table's name can be too long for a namespace
 		case err == nil, errorType(err) == "ForbiddenException", errorType(err) == "NotFoundException":
 			// It is there, though perhaps not the caller's to describe, or without its file.
-			if e.EntityID, err = s.functionID(ctx, e); err != nil {
-				return nil, err
+			if kind == "function" {
+				pointers, err := s.pointers(ctx, namespace, url.Values{"function": {leaf}})
+				if len(pointers) > 0 && pointers[0].Kind == "function" { // or it is gone, and has no id
+					e.EntityID = pointers[0].EntityID
+				} else if err != nil {
+					return nil, err
+				}
 			}
 			found = append(found, e)
 		default:
@@ -216,17 +219,8 @@ func (s *session) named(ctx context.Context, levels, kinds []string) (found []en
 	return found, nil
 }
 
-// functionID returns "" for another kind, and for a function that is gone.
-func (s *session) functionID(ctx context.Context, e entity) (string, error) {
-	if e.Kind != "function" {
-		return "", nil
-	}
-	namespace, leaf := splitLevels(e.Levels)
-	pointers, err := client.AllPages[state.PointerInfo](ctx, s.Client, "/management"+client.NamespacePath(namespace)+"/pointers", url.Values{"function": {leaf}}, "pointers")
-	if len(pointers) == 0 || pointers[0].Kind != "function" {
-		return "", err
-	}
-	return pointers[0].EntityID, nil
+func (s *session) pointers(ctx context.Context, namespace []string, query url.Values) ([]state.PointerInfo, error) {
+	return client.AllPages[state.PointerInfo](ctx, s.Client, "/management"+client.NamespacePath(namespace)+"/pointers", query, "pointers")
 }
 
 // condition is the query that keeps a drop or a rename from meeting a successor of the same name.

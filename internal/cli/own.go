@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,13 +38,13 @@ func newOwnCommand() *cobra.Command {
 			return err
 		}
 		updates := map[string]string{property.OwnsFiles.Name: "true"}
-		for _, name := range before.Ignored {
-			if *switches {
+		if *switches {
+			for _, name := range before.Ignored {
 				updates[name] = "true"
 			}
 		}
 		commit := map[string]any{"requirements": []any{}, "updates": []any{map[string]any{"action": "set-properties", "updates": updates}}}
-		if err := s.Do(ctx, http.MethodPost, path, nil, commit, nil); err != nil {
+		if err := s.Post(ctx, path, commit, nil); err != nil {
 			return err
 		}
 		after, err := s.Maintenance(ctx, path)

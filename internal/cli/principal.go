@@ -7,18 +7,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/serac-catalog/serac/internal/api"
+	"github.com/serac-catalog/serac/internal/api/client"
 	"github.com/serac-catalog/serac/internal/catalog/admin"
 	"github.com/serac-catalog/serac/internal/text/duration"
 )
 
-// credential prints a new credential, unless the call that made it returned an error.
-func (p printer) credential(c api.Credential, err error) error {
-	if err != nil {
-		return err
-	}
+// credential prints a new credential.
+func (p printer) credential(c api.Credential) error {
 	return p.show(c,
 		[]string{"This is the credential of " + c.Subject + ". It is not kept, and is shown only once:"},
 		[]string{"  export SERAC_CREDENTIAL=" + shellWord(c.ID+":"+c.Secret)})
+}
+
+// issueCredential sends a request whose reply is a new credential, and prints that.
+func (s *session) issueCredential(ctx context.Context, path string, request any) error {
+	var issued api.Credential
+	if err := s.Post(ctx, path, request, &issued); err != nil {
+		return err
+	}
+	return s.credential(issued)
 }
 
 func newPrincipalCommand() *cobra.Command {
@@ -28,15 +35,7 @@ func newPrincipalCommand() *cobra.Command {
 			Use: "list", Short: "List the principals", Example: "  serac principal list", Args: takes(0, 0),
 		}, listPrincipals),
 		newPrincipalRotate(),
-		managing(confirming(&cobra.Command{
-			Use: "delete NAME", Short: "Delete a principal, and end its tokens", Example: "  serac principal delete etl", Args: takes(1, 1),
-			ValidArgsFunction: completeNames("principal"),
-		}), func(ctx context.Context, s *session, args []string) error {
-			if err := s.confirm("Delete the principal %s, and end its secret and its tokens?", args[0]); err != nil {
-				return err
-			}
-			return s.doneUnless(s.DeletePrincipal(ctx, args[0]), "Deleted the principal %s.", args[0])
-		}))
+		newDeleteCommand("principal", "etl", "Delete a principal, and end its tokens", "Delete the principal %s, and end its secret and its tokens?"))
 }
 
 func newPrincipalCreate() *cobra.Command {
@@ -47,7 +46,7 @@ func newPrincipalCreate() *cobra.Command {
 	roles := cmd.Flags().StringSlice("role", nil, "make it a member of this `role`; can be repeated")
 	completeFlag(cmd, "role", liveNames("role"))
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
-		return s.credential(s.CreatePrincipal(ctx, api.CreatePrincipal{Name: args[0], Roles: *roles}))
+		return s.issueCredential(ctx, api.PrincipalsPath, api.CreatePrincipal{Name: args[0], Roles: *roles})
 	})
 }
 
@@ -68,12 +67,13 @@ func newPrincipalRotate() *cobra.Command {
 		if err := s.confirm("Give the principal %s a new secret, and end its old one %s?", args[0], when); err != nil {
 			return err
 		}
-		return s.credential(s.RotateSecret(ctx, args[0], api.RotateSecret{GraceSeconds: int32((*grace + time.Second - 1) / time.Second)}))
+		request := api.RotateSecret{GraceSeconds: int32((*grace + time.Second - 1) / time.Second)}
+		return s.issueCredential(ctx, api.PrincipalsPath+"/"+client.Escape(args[0])+"/rotate", request)
 	})
 }
 
 func listPrincipals(ctx context.Context, s *session, _ []string) error {
-	principals, err := s.Principals(ctx)
+	principals, err := client.AllPages[api.Entry](ctx, s.Client, api.PrincipalsPath, nil, "principals")
 	if err != nil {
 		return err
 	}

@@ -49,18 +49,13 @@ func (p printer) show(value any, rows ...[]string) error {
 	return columns.Flush()
 }
 
-// done confirms a change.
-func (p printer) done(format string, args ...any) error {
-	message := fmt.Sprintf(format, args...)
-	return p.show(map[string]string{"message": message}, []string{message})
-}
-
 // doneUnless confirms a change, unless the call that made it returned an error.
 func (p printer) doneUnless(err error, format string, args ...any) error {
 	if err != nil {
 		return err
 	}
-	return p.done(format, args...)
+	message := fmt.Sprintf(format, args...)
+	return p.show(map[string]string{"message": message}, []string{message})
 }
 
 // prose is rows of one cell each: sentences, where show would otherwise print columns.

@@ -100,15 +100,12 @@ func newProfileUse() *cobra.Command {
 			file.Use(args[0])
 			return nil
 		})
-		if err != nil {
-			return err
-		}
 		for _, variable := range []string{"SERAC_URI", "SERAC_PROFILE"} {
 			if os.Getenv(variable) != "" {
 				message += " But in this shell " + variable + " is set, and comes first."
 			}
 		}
-		return printerOf(cmd).done("%s", message)
+		return printerOf(cmd).doneUnless(err, "%s", message)
 	}
 	return cmd
 }
@@ -163,8 +160,5 @@ func deleteProfile(cmd *cobra.Command, file *profile.File, args []string) error 
 		now.Delete(args[0])
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return printerOf(cmd).done("Deleted the profile %s.", args[0])
+	return printerOf(cmd).doneUnless(err, "Deleted the profile %s.", args[0])
 }

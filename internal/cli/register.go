@@ -100,7 +100,7 @@ func (s *session) register(ctx context.Context, kinds, levels []string, file str
 		if kind == "table" {
 			route, body.Overwrite = "/register", overwrite
 		}
-		err := s.Do(ctx, http.MethodPost, client.NamespacePath(namespace)+route, nil, body, nil)
+		err := s.Post(ctx, client.NamespacePath(namespace)+route, body, nil)
 		if client.StatusOf(err) == http.StatusConflict && len(unfit) > 0 {
 			break // the table that was to be overwritten has the name
 		}

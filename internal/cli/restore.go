@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/recovery/backup"
 	"github.com/serac-catalog/serac/internal/recovery/rollforward"
 	"github.com/serac-catalog/serac/internal/store/dynamo"
@@ -24,7 +25,8 @@ type restoration struct {
 
 	// forgotten is what forgottenGuards says.
 	forgotten string
-	// behind is nil until a search for later commits has ended.
+	// behind has the entities that may have later metadata, to which their missing files no longer matter.
+	// It is nil until a search for later commits has ended.
 	behind map[entityName]bool
 	out    printer
 	bar    *progress
@@ -96,7 +98,8 @@ func (r *restoration) run(cmd *cobra.Command, args []string) (err error) {
 			return err
 		}
 		defer func() { _ = file.Close() }() // it was only read
-		if source, err = backup.Open(file); err != nil {
+		source, err = backup.Open(file)
+		if err != nil {
 			return fmt.Errorf("%w; nothing was written", err)
 		}
 	}
@@ -122,18 +125,15 @@ func (r *restoration) run(cmd *cobra.Command, args []string) (err error) {
 }
 
 // confirm has no question for a backup, which is loaded only where there is nothing to lose.
-func (r *restoration) confirm(cmd *cobra.Command) error {
-	switch {
-	case r.inPlace:
+func (r *restoration) confirm(cmd *cobra.Command) (err error) {
+	if r.inPlace {
 		return confirm(cmd, r.String(), "Start a new epoch in this catalog? Nothing may be serving it.")
-	case r.resume:
-		return r.confirmResume(cmd)
 	}
-	return nil
-}
-
-func (r *restoration) confirmResume(cmd *cobra.Command) (err error) {
-	if r.forgotten, err = r.forgottenGuards(cmd.Context()); err != nil {
+	if !r.resume {
+		return nil
+	}
+	r.forgotten, err = r.forgottenGuards(cmd.Context())
+	if err != nil {
 		return err
 	}
 	commits := "were given up"
@@ -153,8 +153,8 @@ func (r *restoration) forgottenGuards(ctx context.Context) (string, error) {
 	names := make([]string, len(places))
 	for i, p := range places {
 		names[i] = "the warehouse " + p.Warehouse
-		if n := len(p.Levels); n > 0 {
-			names[i] = "the namespace " + dottedName(p.Levels[:n-1], p.Levels[n-1]) + " of " + names[i]
+		if len(p.Levels) > 0 {
+			names[i] = "the namespace " + event.Path(p.Levels) + " of " + names[i]
 		}
 	}
 	return forgotten + " Expiry or orphan removal is on in: " + list(names) + ".", nil

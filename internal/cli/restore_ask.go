@@ -89,7 +89,8 @@ func (d dialogue) chooseCandidate(ctx context.Context, plan *rollforward.Plan, f
 		if err != nil {
 			return err
 		}
-		if name, err = parseIdent(answer); err != nil {
+		name, err = parseIdent(answer)
+		if err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,12 @@ func question(f *rollforward.Finding) []string {
 
 // sayPlan names every finding, whether the plan has been applied or not.
 func (r *restoration) sayPlan(plan *rollforward.Plan) {
-	r.behind, r.result.Findings = behind(plan), []finding{}
+	r.behind, r.result.Findings = map[entityName]bool{}, []finding{}
+	for _, f := range plan.With(rollforward.Take, rollforward.Ask, rollforward.Failed) {
+		if !f.New {
+			r.behind[entityName{f.Warehouse, f.Kind, nameOf(f)}] = true
+		}
+	}
 	r.result.Strays, r.result.Purges = plan.Strays, plan.Purges
 	unconfirmed, added := 0, 0
 	for _, f := range plan.Findings {
@@ -163,15 +168,4 @@ type entityName struct {
 	warehouse string
 	kind      journal.Kind
 	name      string
-}
-
-// behind returns the entities that may have later metadata, to which their missing files no longer matter.
-func behind(plan *rollforward.Plan) map[entityName]bool {
-	all := map[entityName]bool{}
-	for _, f := range plan.With(rollforward.Take, rollforward.Ask, rollforward.Failed) {
-		if !f.New {
-			all[entityName{f.Warehouse, f.Kind, nameOf(f)}] = true
-		}
-	}
-	return all
 }

@@ -50,14 +50,17 @@ func (f *rollForwardFlags) parse() (err error) {
 		return misuse("--dry-run, --take and --leave go with --roll-forward")
 	}
 	if f.warehouse != "" {
-		if f.search.Warehouse, err = locationOrFolder(strings.TrimSpace(f.warehouse)); err != nil {
+		f.search.Warehouse, err = locationOrFolder(strings.TrimSpace(f.warehouse))
+		if err != nil {
 			return fmt.Errorf("--warehouse: %w", err)
 		}
 	}
-	if f.search.Roots, err = parseEach("--allow-root", f.roots, locationOrFolder); err != nil {
+	f.search.Roots, err = parseEach("--allow-root", f.roots, locationOrFolder)
+	if err != nil {
 		return err
 	}
-	if f.takes, err = parseEach("--take", f.take, parseTake); err != nil {
+	f.takes, err = parseEach("--take", f.take, parseTake)
+	if err != nil {
 		return err
 	}
 	f.leaves, err = parseEach("--leave", f.leave, parseLeave)
@@ -84,7 +87,8 @@ func parseIdent(name string) (naming.Ident, error) {
 // parseTake allows for an equals sign in a path, which has a slash before it.
 func parseTake(text string) (c choice, err error) {
 	if name, file, named := strings.Cut(text, "="); named && !strings.Contains(name, "/") {
-		if c.name, err = parseIdent(name); err != nil {
+		c.name, err = parseIdent(name)
+		if err != nil {
 			return c, err
 		}
 		text = strings.TrimSpace(file)
@@ -145,7 +149,7 @@ func (r *restoration) rollForward(ctx context.Context, cmd *cobra.Command) error
 		return misuse("%w; nothing was rolled forward", err)
 	}
 	if !r.forward.dryRun {
-		if err = r.askAll(cmd, plan); err != nil {
+		if err := r.askAll(cmd, plan); err != nil {
 			return err
 		}
 		err = plan.Apply(ctx)

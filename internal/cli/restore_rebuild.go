@@ -28,7 +28,8 @@ func (r *restoration) openToRollForward(ctx context.Context) (err error) {
 		if r.flags.table != "" {
 			return misuse("there is no catalog in %s; to rebuild one, name its warehouse, as in --warehouse s3://bucket/prefix", r.flags)
 		}
-		if search.Warehouse, err = objects.FromPath(filepath.Join(r.flags.data, "warehouse")); err != nil {
+		search.Warehouse, err = objects.FromPath(filepath.Join(r.flags.data, "warehouse"))
+		if err != nil {
 			return err
 		}
 	}
@@ -36,7 +37,8 @@ func (r *restoration) openToRollForward(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.place, err = (placeFlags{data: scratch}).open(ctx, true); err != nil {
+	r.place, err = (placeFlags{data: scratch}).open(ctx, true)
+	if err != nil {
 		return errors.Join(err, os.RemoveAll(scratch))
 	}
 	closeStore := r.close
@@ -90,7 +92,8 @@ func (r *restoration) checkWarehouse(ctx context.Context) error {
 }
 
 func (r *restoration) createCatalog(ctx context.Context) (err error) {
-	if r.place, err = r.flags.open(ctx, true); err != nil {
+	r.place, err = r.flags.open(ctx, true)
+	if err != nil {
 		return err
 	}
 	if r.dynamo != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -38,12 +37,13 @@ func newRollbackCommand() *cobra.Command {
 		}
 		path := "/management" + client.TablePath(table.Namespace, *table.Table) + "/rollback"
 		if !request.DryRun {
-			if request.From, err = s.confirmRollback(ctx, path, args[0], request); err != nil {
+			request.From, err = s.confirmRollback(ctx, path, args[0], request)
+			if err != nil {
 				return err
 			}
 		}
 		var report history.RollbackReport
-		if err := s.Do(ctx, http.MethodPost, path, nil, request, &report); err != nil {
+		if err := s.Post(ctx, path, request, &report); err != nil {
 			return err
 		}
 		return s.show(report, s.rollbackLines(args[0], request, report)...)
@@ -55,7 +55,7 @@ func (s *session) confirmRollback(ctx context.Context, path, table string, reque
 	if yes, _ := s.cmd.Flags().GetBool("yes"); !yes && isTerminal(s.cmd.InOrStdin()) {
 		var plan history.RollbackReport
 		request.DryRun = true
-		if err := s.Do(ctx, http.MethodPost, path, nil, request, &plan); err != nil || !plan.Changes {
+		if err := s.Post(ctx, path, request, &plan); err != nil || !plan.Changes {
 			return plan.From, err
 		}
 		if err := (printer{out: s.cmd.ErrOrStderr()}).show(nil, s.rollbackLines(table, request, plan)...); err != nil {

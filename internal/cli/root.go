@@ -64,7 +64,14 @@ func newRootCommand() *cobra.Command {
 	section(root, "Operations", newWarehouseCommand(), newDoctorCommand(), newCheckCommand(), newBackupCommand(),
 		newRestoreCommand())
 	section(root, "This tool", newVersionCommand(), newCompletionCommand())
-	respellFlags(root)
-	completeTree(root)
+	eachCommand(root, respellFlags)
+	eachCommand(root, addSharedCompletions)
 	return root
+}
+
+func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, child := range cmd.Commands() {
+		eachCommand(child, visit)
+	}
 }

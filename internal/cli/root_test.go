@@ -21,13 +21,6 @@ import (
 	"github.com/serac-catalog/serac/test/rig"
 )
 
-func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
-	visit(cmd)
-	for _, child := range cmd.Commands() {
-		eachCommand(child, visit)
-	}
-}
-
 var (
 	// exampleCall finds the arguments of serac in a line of shell, up to a comment, a pipe or a redirection.
 	exampleCall = regexp.MustCompile(`\bserac\b(.*?)(?: [#|>].*)?$`)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/cli/profile"
+	"github.com/serac-catalog/serac/internal/server/identity"
 	"github.com/serac-catalog/serac/internal/server/local"
 )
 
@@ -91,7 +92,10 @@ func runServe(cmd *cobra.Command, flags *serveFlags) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	s.config.Log, s.config.JournalRetention, s.config.DropRetention = log, kept, restorable
-	i, err := newInstance(ctx, s, door, &flags.auth, flags.maintenance)
+	if auth := flags.auth; auth.on {
+		s.config.Administrators, s.config.Tokens = auth.administrators, &identity.Config{TokenLife: auth.tokenLife, OIDC: auth.oidc}
+	}
+	i, err := newInstance(ctx, s, door, flags.maintenance)
 	if err != nil {
 		return err
 	}
@@ -101,8 +105,8 @@ func runServe(cmd *cobra.Command, flags *serveFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	i.background = append(i.background, d.run)
 	for _, follower := range d.followers {
+		i.background = append(i.background, follower.Run)
 		i.metrics.WatchEvents(follower.Label(), follower.Lag)
 	}
 	listener, err := door.Listen(ctx, flags.listen)
@@ -110,7 +114,8 @@ func runServe(cmd *cobra.Command, flags *serveFlags) (err error) {
 		return err
 	}
 	b := bannerOf(s, door.URL(listener))
-	if b.Credential, err = flags.auth.bootstrap(ctx, i.routes.Catalog); err == nil {
+	b.Credential, err = flags.auth.bootstrap(ctx, i.routes.Catalog)
+	if err == nil {
 		err = announceServe(printerOf(cmd), b, d.summary.String(), flags.auth.on)
 	}
 	if err != nil {

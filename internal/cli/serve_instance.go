@@ -9,12 +9,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/serac-catalog/serac/internal/catalog"
+	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/events/delivery"
-	upkeep "github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/agenda"
 	"github.com/serac-catalog/serac/internal/maintenance/jobs"
 	"github.com/serac-catalog/serac/internal/planner"
+	"github.com/serac-catalog/serac/internal/server/connect"
 	"github.com/serac-catalog/serac/internal/server/console"
 	"github.com/serac-catalog/serac/internal/server/local"
 	"github.com/serac-catalog/serac/internal/server/monitor"
@@ -39,8 +39,10 @@ type instance struct {
 
 // newInstance adds to a catalog what only a process that stays up can run: metrics, maintenance,
 // the planner and the console. The storage's config must have a Log.
-func newInstance(ctx context.Context, s *storage, door local.Door, auth *authFlags, maintains bool) (*instance, error) {
-	auth.configure(&s.config)
+func newInstance(ctx context.Context, s *storage, door local.Door, maintains bool) (*instance, error) {
+	if !door.Authenticates {
+		s.config.Administrators = []string{local.LocalPrincipal}
+	}
 	routes, err := s.assemble(ctx)
 	if err != nil {
 		return nil, err
@@ -50,26 +52,30 @@ func newInstance(ctx context.Context, s *storage, door local.Door, auth *authFla
 	i.door.Ready = func(ctx context.Context) error { return monitor.Ready(ctx, s.config.Config) }
 	i.metrics = monitor.New(agenda.In(c.DB.Config.Store), log)
 	i.routes.Observe = i.metrics.Observe
-	if maintains {
-		m, err := openMaintenance(ctx, s, c, i.metrics)
-		if err != nil {
+	switch {
+	case maintains:
+		if err := i.addMaintenance(ctx, s); err != nil {
 			return nil, err
 		}
-		i.routes.WakeMaintenance = m.scheduler.Wake
-		i.background = append(i.background, m.run)
-	} else {
-		i.routes.Runner = otherRunner(s)
+	case s.bolt != nil: // which only one process can open
+		i.routes.Runner = api.RunnerNone
+	default:
+		i.routes.Runner = api.RunnerElsewhere
 	}
 	if s.bolt != nil {
 		i.background = append(i.background, func(ctx context.Context) { expire(ctx, s.bolt, log) })
 	}
 	i.routes.Planner, i.close = planner.InProcess(planner.Config{Catalog: c, Log: log})
-	api, err := rest.New(i.routes)
+	handler, err := rest.New(i.routes)
 	if err != nil {
 		i.close()
 		return nil, err
 	}
-	i.api = withConsole(i.metrics.Mount(rest.WithBackup(api, i.routes, s.spoolBackup), routes.Identity), door)
+	pages := console.Config{SignIn: console.Nothing, Version: buildVersion()}
+	if door.Authenticates {
+		pages.SignIn, pages.Auth = console.Token, connect.Credential
+	}
+	i.api = console.Mount(i.metrics.Mount(rest.WithBackup(handler, i.routes, s.spoolBackup), routes.Identity), pages)
 	return i, nil
 }
 
@@ -115,31 +121,16 @@ const (
 	maintenanceBatch = 100
 )
 
-// maintenance is the stack's maintain function within this process.
-type maintenance struct {
-	scheduler *upkeep.Scheduler
-	follower  *delivery.Follower
-}
-
-func openMaintenance(ctx context.Context, s *storage, c *catalog.Catalog, metrics *monitor.Metrics) (*maintenance, error) {
-	m := &maintenance{scheduler: jobs.Scheduler(c, s.config.Log)}
-	source := delivery.Source{Warehouses: c.DB.Warehouses, Feed: s.config.Feed, Store: s.config.Store, Log: s.config.Log, Poll: maintenancePoll}
-	if s.bolt != nil {
-		source.Changed = s.bolt.Changed
-	}
-	var err error
-	m.follower, err = delivery.Open(ctx, source, delivery.Destination{Identity: "maintenance", Name: "maintenance", Batch: maintenanceBatch, Send: m.scheduler.Follow})
+// addMaintenance runs the stack's maintain function within this process.
+func (i *instance) addMaintenance(ctx context.Context, s *storage) error {
+	scheduler, source := jobs.Scheduler(i.routes.Catalog, s.config.Log), s.eventSource(i.routes.Catalog)
+	scheduler.Failed, source.Poll = i.metrics.JobFailed, maintenancePoll
+	follower, err := delivery.Open(ctx, source, delivery.Destination{Identity: "maintenance", Name: "maintenance", Batch: maintenanceBatch, Send: scheduler.Follow})
 	if err != nil {
-		return nil, fmt.Errorf("maintenance: %w", err)
+		return fmt.Errorf("maintenance: %w", err)
 	}
-	m.scheduler.Failed = metrics.JobFailed
-	metrics.WatchEvents("maintenance", m.follower.Lag)
-	return m, nil
-}
-
-func (m *maintenance) run(ctx context.Context) {
-	var running sync.WaitGroup
-	running.Go(func() { m.follower.Run(ctx) })
-	m.scheduler.Run(ctx)
-	running.Wait()
+	i.metrics.WatchEvents("maintenance", follower.Lag)
+	i.routes.WakeMaintenance = scheduler.Wake
+	i.background = append(i.background, follower.Run, scheduler.Run)
+	return nil
 }

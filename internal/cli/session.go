@@ -64,11 +64,8 @@ func (s *session) cloud(ctx context.Context) (aws.Config, error) {
 	return awsconfig.LoadFor(ctx, s.remote.options.Profile, cmp.Or(s.Region(), s.remote.options.Region))
 }
 
-// suggester writes a command for the user to paste, given what follows "serac".
-type suggester func(format string, args ...any) string
-
-// suggest repeats the connection flags that were typed, so that the command cannot reach
-// another catalog's table of the same name. Secrets are left out.
+// suggest writes a command for the user to paste, given what follows "serac". It repeats the connection flags that
+// were typed, so that the command cannot reach another catalog's table of the same name. Secrets are left out.
 func (s *session) suggest(format string, args ...any) string {
 	command := "serac " + fmt.Sprintf(format, args...)
 	s.cmd.Flags().VisitAll(func(f *pflag.Flag) {
@@ -116,16 +113,6 @@ func (f *remoteFlags) settings() *pflag.FlagSet {
 func (f *remoteFlags) open(ctx context.Context) (*client.Client, error) {
 	c, err := client.New(ctx, f.options)
 	return c, misused(err)
-}
-
-// dial returns a client of the warehouse that the flags name.
-func (f *remoteFlags) dial(ctx context.Context) (*client.Client, error) {
-	c, err := f.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	c, err = c.Open(ctx, f.options.Warehouse)
-	return c, advise(err)
 }
 
 // aws returns the AWS settings of --aws-profile, or else the usual ones.

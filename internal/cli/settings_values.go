@@ -40,9 +40,6 @@ func respellFlags(cmd *cobra.Command) {
 			f.Value = respelled{f.Value, respellNumber}
 		}
 	})
-	for _, child := range cmd.Commands() {
-		respellFlags(child)
-	}
 }
 
 func respellDuration(text string) (string, error) {

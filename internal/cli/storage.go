@@ -13,8 +13,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/serac-catalog/serac/internal/aws/awsconfig"
+	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/catalog/journal/feed"
 	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/events/delivery"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/objects/durable"
 	"github.com/serac-catalog/serac/internal/server/rest"
@@ -172,6 +174,15 @@ func (s *storage) assemble(ctx context.Context) (routes rest.Config, err error) 
 		return routes, fmt.Errorf("cannot open %s: %w", s.state, err)
 	}
 	return routes, nil
+}
+
+// eventSource is where a follower in this process reads the catalog's events.
+func (s *storage) eventSource(c *catalog.Catalog) delivery.Source {
+	source := delivery.Source{Warehouses: c.DB.Warehouses, Feed: s.config.Feed, Store: s.config.Store, Log: s.config.Log}
+	if s.bolt != nil {
+		source.Changed = s.bolt.Changed
+	}
+	return source
 }
 
 func (s *storage) close() error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -66,13 +65,4 @@ func (s *session) serveConsole(ctx context.Context, address string) error {
 	}
 	log := slog.New(slog.NewTextHandler(s.cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	return door.Serve(ctx, listener, console.Mount(console.Forward(s.Client, key), config), log)
-}
-
-// withConsole adds the console to the API of `serac serve`.
-func withConsole(api http.Handler, door local.Door) http.Handler {
-	config := console.Config{SignIn: console.Nothing, Version: buildVersion()}
-	if door.Authenticates {
-		config.SignIn, config.Auth = console.Token, connect.Credential
-	}
-	return console.Mount(api, config)
 }

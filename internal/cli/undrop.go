@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -48,7 +47,8 @@ func newUndropCommand() *cobra.Command {
 		if len(args) == 0 {
 			return s.showDropped(ctx)
 		}
-		if request.EntityID, err = s.droppedID(ctx, args[0]); err != nil {
+		request.EntityID, err = s.droppedID(ctx, args[0])
+		if err != nil {
 			return err
 		}
 		return s.undrop(ctx, request)
@@ -69,7 +69,7 @@ func (s *session) dropped(ctx context.Context, query url.Values) ([]dropped.Entr
 }
 
 func (s *session) showDropped(ctx context.Context) error {
-	all, err := s.dropped(ctx, url.Values{})
+	all, err := s.dropped(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (s *session) droppedID(ctx context.Context, nameOrID string) (string, error
 func (s *session) undrop(ctx context.Context, request api.Undrop) error {
 	var r catalog.UndropReport
 	// A repeat finds its own work done.
-	err := client.Retry(ctx, func() error { return s.Do(ctx, http.MethodPost, api.WarehousePath+"/undrops", nil, request, &r) })
+	err := s.Retry(ctx, func() error { return s.Post(ctx, api.WarehousePath+"/undrops", request, &r) })
 	if err != nil && request.Name == "" && strings.HasSuffix(err.Error(), "under another name") {
 		return fmt.Errorf("%w, with --as", err)
 	}

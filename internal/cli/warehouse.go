@@ -5,12 +5,14 @@ import (
 	"context"
 	"maps"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/serac-catalog/serac/internal/api"
+	"github.com/serac-catalog/serac/internal/api/client"
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/text/phrase"
 )
@@ -27,15 +29,7 @@ func newWarehouseCommand() *cobra.Command {
 			Use: "list", Short: "List the warehouses in which you have a grant", Example: "  serac warehouse list", Args: takes(0, 0),
 		}, listWarehouses),
 		newWarehouseUpdate(), newWarehouseProperties(), newWarehouseSet(), newWarehouseUnset(),
-		managing(confirming(&cobra.Command{
-			Use: "delete NAME", Short: "Delete an empty warehouse, and none of its files", Example: "  serac warehouse delete finance", Args: takes(1, 1),
-			ValidArgsFunction: completeNames("warehouse"),
-		}), func(ctx context.Context, s *session, args []string) error {
-			if err := s.confirm("Delete the warehouse %s?", args[0]); err != nil {
-				return err
-			}
-			return s.doneUnless(s.DeleteWarehouse(ctx, args[0]), "Deleted the warehouse %s.", args[0])
-		}))
+		newDeleteCommand("warehouse", "finance", "Delete an empty warehouse, and none of its files", "Delete the warehouse %s?"))
 }
 
 func newWarehouseCreate() *cobra.Command {
@@ -47,7 +41,7 @@ func newWarehouseCreate() *cobra.Command {
 	addWarehouseFlags(cmd, &w)
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
 		w.Name, w.Location = args[0], args[1]
-		return s.doneUnless(s.CreateWarehouse(ctx, w), "Created the warehouse %s.", w.Name)
+		return s.doneUnless(s.Post(ctx, api.WarehousesPath, w, nil), "Created the warehouse %s.", w.Name)
 	})
 }
 
@@ -71,7 +65,8 @@ func newWarehouseUpdate() *cobra.Command {
 		if update == (api.UpdateWarehouse{}) {
 			return misuse("say what to change, with --allow-root or --storage-role")
 		}
-		return s.doneUnless(s.UpdateWarehouse(ctx, args[0], update), "Updated the warehouse %s.", args[0])
+		err := s.Do(ctx, http.MethodPut, api.WarehousesPath+"/"+client.Escape(args[0]), nil, update, nil)
+		return s.doneUnless(err, "Updated the warehouse %s.", args[0])
 	})
 }
 
@@ -131,7 +126,8 @@ func newWarehouseSet() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return s.doneUnless(s.In(args[0]).UpdateProperties(ctx, api.UpdateProperties{Updates: updates}), "Updated the warehouse %s.", args[0])
+		err = s.In(args[0]).Post(ctx, api.WarehousePath+"/properties", api.UpdateProperties{Updates: updates}, nil)
+		return s.doneUnless(err, "Updated the warehouse %s.", args[0])
 	})
 }
 
@@ -153,6 +149,7 @@ func newWarehouseUnset() *cobra.Command {
 				return ruledOut("the warehouse %s has no property %s, so nothing changed; the nearest is %s", args[0], phrase.Name(key), nearest)
 			}
 		}
-		return s.doneUnless(s.In(args[0]).UpdateProperties(ctx, api.UpdateProperties{Removals: args[1:]}), "Updated the warehouse %s.", args[0])
+		err = s.In(args[0]).Post(ctx, api.WarehousePath+"/properties", api.UpdateProperties{Removals: args[1:]}, nil)
+		return s.doneUnless(err, "Updated the warehouse %s.", args[0])
 	})
 }

@@ -98,7 +98,8 @@ func New(ctx context.Context, options Options) (*Client, error) {
 		c.auth = tokens
 	}
 	if c.auth == nil && (options.SigV4 || regionOfHost(base.Hostname()) != "") {
-		if c.auth, err = newSigV4(ctx, options, base.Hostname()); err != nil {
+		c.auth, err = newSigV4(ctx, options, base.Hostname())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -108,20 +109,24 @@ func New(ctx context.Context, options Options) (*Client, error) {
 // Open returns a client of a warehouse, given as in Options. It reads /v1/config, which
 // needs a grant there.
 func (c *Client) Open(ctx context.Context, warehouse string) (*Client, error) {
-	query := url.Values{}
-	if warehouse != "" {
-		query.Set("warehouse", warehouse)
-	}
-	var config struct {
-		Overrides map[string]string `json:"overrides"`
-	}
-	if err := c.Do(ctx, http.MethodGet, "/v1/config", query, nil, &config); err != nil {
+	config, err := c.Config(ctx, warehouse)
+	if err != nil {
 		return nil, fmt.Errorf("read the configuration of %s: %w", c.base, err)
 	}
 	if config.Overrides["prefix"] == "" {
 		return nil, fmt.Errorf("%s is not a Serac catalog: its configuration has no prefix", c.base)
 	}
 	return c.In(config.Overrides["prefix"]), nil
+}
+
+// Config returns what the catalog tells an engine that asks for a warehouse, given as in Options.
+func (c *Client) Config(ctx context.Context, warehouse string) (config struct{ Defaults, Overrides map[string]string }, err error) {
+	query := url.Values{}
+	if warehouse != "" {
+		query.Set("warehouse", warehouse)
+	}
+	err = c.Get(ctx, "/v1/config", query, &config)
+	return config, err
 }
 
 // In returns a client whose prefix is taken on trust.

@@ -40,7 +40,7 @@ func TestARefusedRetryDoesNotSettleTheFirstAttempt(t *testing.T) {
 	var status atomic.Int32
 	status.Store(http.StatusInternalServerError)
 	c := dial(t, Options{}, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(int(status.Swap(http.StatusForbidden))) })
-	err := Retry(t.Context(), func() error { return c.Do(t.Context(), http.MethodPost, "/x", nil, 1, nil) })
+	err := c.Retry(t.Context(), func() error { return c.Do(t.Context(), http.MethodPost, "/x", nil, 1, nil) })
 	if StatusOf(err) != http.StatusForbidden || !MayHaveLanded(err) {
 		t.Errorf("got %#v", err)
 	}

@@ -35,6 +35,16 @@ func (c *Client) Do(ctx context.Context, method, path string, query url.Values, 
 	return nil
 }
 
+// Get is Do for a read.
+func (c *Client) Get(ctx context.Context, path string, query url.Values, into any) error {
+	return c.Do(ctx, http.MethodGet, path, query, nil, into)
+}
+
+// Post is Do for a write without a query.
+func (c *Client) Post(ctx context.Context, path string, body, into any) error {
+	return c.Do(ctx, http.MethodPost, path, nil, body, into)
+}
+
 // Reply is a successful answer.
 type Reply struct {
 	Header http.Header
@@ -82,7 +92,8 @@ func (c *Client) request(ctx context.Context, method, path string, query url.Val
 	var payload []byte
 	if body != nil {
 		var err error
-		if payload, err = json.Marshal(body); err != nil {
+		payload, err = json.Marshal(body)
+		if err != nil {
 			return nil, fmt.Errorf("encode the request: %w", err)
 		}
 	}

@@ -19,24 +19,21 @@ const (
 	firstPause = 150 * time.Millisecond
 )
 
-// Retry calls send again after a pause while it fails in a way that may pass.
-// It is for requests that are safe to repeat.
-func Retry(ctx context.Context, send func() error) error {
-	return retry(ctx, func() (bool, error) { return false, send() })
-}
-
-// retry is a loop of its own, since an attempt that send excuses neither counts nor lengthens the pause.
-func retry(ctx context.Context, send func() (excused bool, err error)) error {
+// Retry calls send again after a pause while it fails in a way that may pass. It is for requests that are safe
+// to repeat. While the catalog is strained, fewer callers send at once, so send must not call Retry.
+//
+// It is a loop of its own, since an attempt that failed in a crowd neither counts nor lengthens the pause.
+func (c *Client) Retry(ctx context.Context, send func() error) error {
 	landed := false
 	pauses := backoff.ExponentialBackOff{InitialInterval: firstPause, Multiplier: 2, RandomizationFactor: 1.0 / 3}
 	for attempt, pause := 1, pauses.NextBackOff(); ; {
-		excused, err := send()
+		crowded, err := c.window.through(send)
 		// A later failure says nothing of an earlier attempt.
 		landed = landed || MayHaveLanded(err)
 		if landed && err != nil {
 			err = unknownOutcome{err}
 		}
-		if passing := Unanswered(err) || strained(err); !passing || attempt == attempts && !excused {
+		if passing := Unanswered(err) || strained(err); !passing || attempt == attempts && !crowded {
 			return err
 		}
 		select {
@@ -44,7 +41,7 @@ func retry(ctx context.Context, send func() (excused bool, err error)) error {
 			return err
 		case <-time.After(pause):
 		}
-		if !excused {
+		if !crowded {
 			attempt, pause = attempt+1, pauses.NextBackOff()
 		}
 	}
@@ -122,10 +119,4 @@ func (w *window) through(send func() error) (crowded bool, err error) {
 func strained(err error) bool {
 	status := StatusOf(err)
 	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError && status != http.StatusNotImplemented
-}
-
-// Retry is the package's Retry for callers that work side by side: while the catalog is
-// strained, fewer of them send at once. send must not call Retry.
-func (c *Client) Retry(ctx context.Context, send func() error) error {
-	return retry(ctx, func() (bool, error) { return c.window.through(send) })
 }

@@ -7,7 +7,6 @@ package demo
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -42,8 +41,21 @@ func Fill(ctx context.Context, admin *client.Client, tokenURI string) (*Observat
 	if err := createNamespaces(ctx, admin); err != nil {
 		return nil, fmt.Errorf("create the namespaces: %w", err)
 	}
-	if err := o.enrol(ctx, admin, tokenURI); err != nil {
-		return nil, fmt.Errorf("create the roles and principals: %w", err)
+	for _, team := range []struct {
+		client          **client.Client
+		role, principal string
+		grants          []grant
+	}{
+		{&o.ingest, "pipelines", "station-ingest", []grant{{"create", weather}}},
+		{&o.quality, "reviewers", "quality-control", []grant{{"write", weather}, {"read", glaciers}}},
+		{&o.survey, "surveyors", "field-survey", []grant{{"create", glaciers}, {"read", weather}}},
+		{&o.reporting, "analysts", "dashboards", []grant{{"read", nil}, {"create", reports}}},
+	} {
+		c, err := enrol(ctx, admin, tokenURI, team.role, team.principal, team.grants)
+		if err != nil {
+			return nil, fmt.Errorf("create the roles and principals: %w", err)
+		}
+		*team.client = c
 	}
 	writers, ctx := errgroup.WithContext(ctx)
 	for _, write := range []func(context.Context) error{o.writeReadings, o.writeStations, o.writeTelemetry, o.writeStakes, o.writeView} {
@@ -62,8 +74,8 @@ func createNamespaces(ctx context.Context, admin *client.Client) error {
 		{glaciers, "Field surveys of the ice"},
 		{reports, "Views for dashboards"},
 	} {
-		body := object{"namespace": n.levels, "properties": object{"comment": n.comment}}
-		if err := admin.Do(ctx, http.MethodPost, "/v1/{prefix}/namespaces", nil, body, nil); err != nil {
+		body := api.CreateNamespace{Namespace: n.levels, Properties: api.Properties{"comment": &n.comment}}
+		if err := admin.Post(ctx, "/v1/{prefix}/namespaces", body, nil); err != nil {
 			return err
 		}
 	}
@@ -73,49 +85,30 @@ func createNamespaces(ctx context.Context, admin *client.Client) error {
 // object is a JSON object: a request's body, or a row.
 type object = map[string]any
 
-// team is a role with one principal.
-type team struct {
-	role, principal string
-	grants          []grant
+// enrol creates a role with its grants and one principal, and returns a client that calls as that.
+func enrol(ctx context.Context, admin *client.Client, tokenURI, role, principal string, grants []grant) (*client.Client, error) {
+	if err := admin.Post(ctx, api.RolesPath, api.CreateRole{Name: role}, nil); err != nil {
+		return nil, err
+	}
+	for _, g := range grants {
+		body := api.SetGrant{Role: role, Privilege: g.privilege, On: &api.Object{Namespace: g.namespace}}
+		if err := admin.Post(ctx, api.WarehousePath+"/grants", body, nil); err != nil {
+			return nil, err
+		}
+	}
+	var issued api.Credential
+	if err := admin.Post(ctx, api.PrincipalsPath, api.CreatePrincipal{Name: principal, Roles: []string{role}}, &issued); err != nil {
+		return nil, err
+	}
+	c, err := client.New(ctx, client.Options{URI: tokenURI, Credential: principal + ":" + issued.Secret})
+	if err != nil {
+		return nil, err
+	}
+	return c.In(admin.Prefix()), nil
 }
 
 // grant is on a namespace, or on the warehouse if it names none.
 type grant struct {
 	privilege string
 	namespace []string
-}
-
-func (o *Observatory) enrol(ctx context.Context, admin *client.Client, tokenURI string) (err error) {
-	enrol := func(role, principal string, grants ...grant) (c *client.Client) {
-		if err == nil {
-			c, err = team{role, principal, grants}.enrol(ctx, admin, tokenURI)
-		}
-		return c
-	}
-	o.ingest = enrol("pipelines", "station-ingest", grant{"create", weather})
-	o.quality = enrol("reviewers", "quality-control", grant{"write", weather}, grant{"read", glaciers})
-	o.survey = enrol("surveyors", "field-survey", grant{"create", glaciers}, grant{"read", weather})
-	o.reporting = enrol("analysts", "dashboards", grant{"read", nil}, grant{"create", reports})
-	return err
-}
-
-// enrol creates the team, and returns a client that calls as its principal.
-func (t team) enrol(ctx context.Context, admin *client.Client, tokenURI string) (*client.Client, error) {
-	if err := admin.CreateRole(ctx, api.CreateRole{Name: t.role}); err != nil {
-		return nil, err
-	}
-	for _, g := range t.grants {
-		if err := admin.SetGrant(ctx, api.SetGrant{Role: t.role, Privilege: g.privilege, On: &api.Object{Namespace: g.namespace}}); err != nil {
-			return nil, err
-		}
-	}
-	issued, err := admin.CreatePrincipal(ctx, api.CreatePrincipal{Name: t.principal, Roles: []string{t.role}})
-	if err != nil {
-		return nil, err
-	}
-	c, err := client.New(ctx, client.Options{URI: tokenURI, Credential: t.principal + ":" + issued.Secret})
-	if err != nil {
-		return nil, err
-	}
-	return c.In(admin.Prefix()), nil
 }

@@ -3,7 +3,6 @@ package demo
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/serac-catalog/serac/internal/api/client"
@@ -41,7 +40,7 @@ func (o *Observatory) writeView(ctx context.Context) error {
 		if i == 0 {
 			path, body = views, object{"name": name, "schema": schema, "view-version": version, "properties": object{"comment": "One row for each station and day"}}
 		}
-		if err := o.reporting.Do(ctx, http.MethodPost, path, nil, body, nil); err != nil {
+		if err := o.reporting.Post(ctx, path, body, nil); err != nil {
 			return fmt.Errorf("write the view %s: %w", name, err)
 		}
 	}

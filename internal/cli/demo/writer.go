@@ -178,15 +178,17 @@ func (r *remote) LoadTable(ctx context.Context, id table.Identifier) (*table.Tab
 }
 
 func (r *remote) CommitTable(ctx context.Context, id table.Identifier, requirements []table.Requirement, updates []table.Update) (table.Metadata, string, error) {
-	dated := make([]any, len(updates))
+	dated := slices.Clone(updates)
 	for i, update := range updates {
-		dated[i] = update
-		if update.Action() == table.UpdateAddSnapshot {
-			var err error
-			if dated[i], err = r.dated(update); err != nil {
-				return nil, "", err
-			}
+		if update.Action() != table.UpdateAddSnapshot {
+			continue
 		}
+		snapshot, err := addedSnapshot(update)
+		if err != nil {
+			return nil, "", err
+		}
+		snapshot.TimestampMs = r.at.UnixMilli()
+		dated[i] = table.NewAddSnapshotUpdate(snapshot)
 	}
 	body := object{"requirements": append([]table.Requirement{}, requirements...), "updates": dated}
 	committed, err := r.table(ctx, id, http.MethodPost, tablePath(id), body)
@@ -196,15 +198,14 @@ func (r *remote) CommitTable(ctx context.Context, id table.Identifier, requireme
 	return committed.Metadata(), committed.MetadataLocation(), nil
 }
 
-// dated goes through JSON because the update's type is not exported.
-func (r *remote) dated(addSnapshot table.Update) (table.Update, error) {
-	var added struct{ Snapshot table.Snapshot }
-	text, err := json.Marshal(addSnapshot)
-	if err == nil {
-		err = json.Unmarshal(text, &added)
+// addedSnapshot goes through JSON because the update's type is not exported.
+func addedSnapshot(update table.Update) (*table.Snapshot, error) {
+	text, err := json.Marshal(update)
+	if err != nil {
+		return nil, err
 	}
-	added.Snapshot.TimestampMs = r.at.UnixMilli()
-	return table.NewAddSnapshotUpdate(&added.Snapshot), err
+	var added struct{ Snapshot table.Snapshot }
+	return &added.Snapshot, json.Unmarshal(text, &added)
 }
 
 // table sends a request whose reply is a table.

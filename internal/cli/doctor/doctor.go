@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -72,12 +71,23 @@ var checks = []check{
 	{"awkward names", (*exam).awkwardNames, pathAdvice},
 	{"slash in a name", (*exam).slashInName, "Something before the catalog decodes %2F. Use a REST API, not an HTTP API, and no proxy that rewrites paths."},
 	{"long name", (*exam).longName, "Something before the catalog limits the length of a path more than API Gateway does."},
-	{"empty replies", (*exam).emptyReplies, "Turn StreamReplies off, if it is on, and check what lies before the catalog."},
-	{"large reply", (*exam).largeReply, "With SERAC_GZIP, the API needs the binary media type */*. Turn gzip off behind a gateway that cannot decode base64."},
-	{"racing commits", (*exam).racingCommits, "Do not trust this endpoint with data until you know why. Check that nothing before it caches or repeats requests."},
+	{"empty replies", onTable("empty", (*exam).emptyReplies), "Turn StreamReplies off, if it is on, and check what lies before the catalog."},
+	{"large reply", onTable("large", (*exam).largeReply), "With SERAC_GZIP, the API needs the binary media type */*. Turn gzip off behind a gateway that cannot decode base64."},
+	{"racing commits", onTable("race", (*exam).racingCommits), "Do not trust this endpoint with data until you know why. Check that nothing before it caches or repeats requests."},
 	{"racing creates", (*exam).racingCreates, "Look for throttling of the API, the functions and the DynamoDB table."},
-	{"latency", (*exam).latency, readTheLog},
+	{"latency", onTable("latency", (*exam).latency), readTheLog},
 	{"event", (*exam).eventArrives, "Check the bus's name and region, your rights to EventBridge and SQS, and the relay's log and alarms."},
+	{"concurrency", (*exam).concurrency, ""},
+}
+
+// onTable makes a check of one that needs a new table, and is given its name.
+func onTable(name string, run func(*exam, context.Context, string) (string, error)) func(*exam, context.Context) (string, error) {
+	return func(e *exam, ctx context.Context) (string, error) {
+		if _, err := e.createTable(ctx, name); err != nil {
+			return "", err
+		}
+		return run(e, ctx, name)
+	}
 }
 
 // exam is one run's state.
@@ -107,7 +117,10 @@ func Run(ctx context.Context, config Config) error {
 	}
 	e.report("scratch namespace", seen, err, advice)
 	if err == nil {
-		for _, c := range slices.Concat(checks, e.accountChecks()) {
+		for _, c := range checks {
+			if c.name == "concurrency" && e.Account == nil {
+				continue
+			}
 			seen, err := c.run(e, ctx)
 			if ctx.Err() != nil {
 				break
@@ -131,8 +144,8 @@ func Run(ctx context.Context, config Config) error {
 func (e *exam) cleanUp(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTime)
 	defer cancel()
-	for i := len(e.undo) - 1; i >= 0; i-- {
-		err = errors.Join(err, e.undo[i](ctx))
+	for _, undo := range slices.Backward(e.undo) {
+		err = errors.Join(err, undo(ctx))
 	}
 	return err
 }
@@ -165,9 +178,8 @@ func (e *exam) do(ctx context.Context, method, path string, body, into any) erro
 // standIn reports whether the endpoint is an open one on this machine, of which
 // less is expected than of a deployment.
 func (e *exam) standIn() bool {
-	host := e.Client.URI().Hostname()
-	address, _ := netip.ParseAddr(host)
-	local := address.IsLoopback() || strings.HasSuffix("."+host, ".localhost")
+	uri := e.Client.URI()
+	local := client.OnThisMachine(uri) || strings.HasSuffix(uri.Hostname(), ".localhost")
 	return local && !e.Client.Authenticates()
 }
 

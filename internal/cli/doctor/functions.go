@@ -77,13 +77,6 @@ const (
 	accountPatience  = 10 * time.Second
 )
 
-func (e *exam) accountChecks() []check {
-	if e.Account == nil {
-		return nil
-	}
-	return []check{{"concurrency", (*exam).concurrency, ""}}
-}
-
 // concurrency never fails: a small account works, and many callers may not read its settings.
 func (e *exam) concurrency(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, accountPatience)

@@ -39,7 +39,7 @@ func (e *exam) nestedNamespaces(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("the path of %q led to %q", nested, loaded.Namespace)
 	}
 	query := url.Values{"parent": {client.JoinNamespace(nested)}, "pageToken": {""}}
-	if err := e.Client.Do(ctx, http.MethodGet, namespacesPath, query, nil, nil); err != nil {
+	if err := e.Client.Get(ctx, namespacesPath, query, nil); err != nil {
 		return "", fmt.Errorf("list with %%1F in the query: %w", err)
 	}
 	return "%1F arrives in a path and in a query", nil

@@ -25,11 +25,7 @@ func race(run func(racer int) error) []error {
 
 // racingCommits changes a sort order and properties, which need no data files and
 // set off no trigger that waits for an append or a new schema.
-func (e *exam) racingCommits(ctx context.Context) (string, error) {
-	const name = "race"
-	if _, err := e.createTable(ctx, name); err != nil {
-		return "", err
-	}
+func (e *exam) racingCommits(ctx context.Context, name string) (string, error) {
 	unsorted := []object{{"type": "assert-default-sort-order-id", "default-sort-order-id": 0}}
 	won, err := e.raceOn(ctx, name, "rival", unsorted,
 		object{"action": "add-sort-order", "sort-order": object{"order-id": 1, "fields": []object{

@@ -21,11 +21,7 @@ const (
 	latencySamples = 5
 )
 
-func (e *exam) largeReply(ctx context.Context) (string, error) {
-	const name = "large"
-	if _, err := e.createTable(ctx, name); err != nil {
-		return "", err
-	}
+func (e *exam) largeReply(ctx context.Context, name string) (string, error) {
 	piece := strings.Repeat("serac-ü", pieceBytes/len("serac-ü"))
 	var size float64
 	for _, key := range []string{"first", "second"} {
@@ -48,11 +44,7 @@ func (e *exam) largeReply(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%.1f MiB arrives whole, gzipped", size), nil
 }
 
-func (e *exam) latency(ctx context.Context) (string, error) {
-	const name = "latency"
-	if _, err := e.createTable(ctx, name); err != nil {
-		return "", err
-	}
+func (e *exam) latency(ctx context.Context, name string) (string, error) {
 	var commits, loads []time.Duration
 	for i := range latencySamples {
 		start := time.Now()
@@ -79,11 +71,7 @@ func median(samples []time.Duration) time.Duration {
 }
 
 // emptyReplies tries the two routes that can be streamed and yet answer without a body.
-func (e *exam) emptyReplies(ctx context.Context) (string, error) {
-	const name = "empty"
-	if _, err := e.createTable(ctx, name); err != nil {
-		return "", err
-	}
+func (e *exam) emptyReplies(ctx context.Context, name string) (string, error) {
 	change := object{
 		"identifier":   object{"namespace": e.namespace(), "name": name},
 		"requirements": []object{}, "updates": []object{setProperty("by", "transaction")},

@@ -46,7 +46,7 @@ func (e *exam) dropScratch(ctx context.Context) error {
 		Identifiers []struct{ Name string }
 	}
 	path := client.NamespacePath(e.namespace())
-	err := ignoreMissing(e.Client.Do(ctx, http.MethodGet, path+"/tables", nil, nil, &listing))
+	err := ignoreMissing(e.Client.Get(ctx, path+"/tables", nil, &listing))
 	for i, t := range listing.Identifiers {
 		err = errors.Join(err, e.dropTable(ctx, t.Name, fmt.Sprint("dropped_", i)))
 	}
@@ -64,9 +64,14 @@ func (e *exam) dropTable(ctx context.Context, name, plainName string) error {
 	return e.Client.Do(ctx, http.MethodDelete, e.tablePath(name), url.Values{"purgeRequested": {"true"}}, nil, nil)
 }
 
+// table sends a request whose reply is a table.
+func (e *exam) table(ctx context.Context, method, path string, body any) (reply table, err error) {
+	err = e.do(ctx, method, path, body, &reply)
+	return reply, err
+}
+
 func (e *exam) createTable(ctx context.Context, name string) (table, error) {
-	var created table
-	err := e.do(ctx, http.MethodPost, client.NamespacePath(e.namespace())+"/tables", object{
+	return e.table(ctx, http.MethodPost, client.NamespacePath(e.namespace())+"/tables", object{
 		"name":   name,
 		"schema": object{"type": "struct", "fields": []object{{"id": 1, "name": "id", "type": "long", "required": false}}},
 		// These keep what the table leaves in storage to a few kilobytes.
@@ -75,14 +80,11 @@ func (e *exam) createTable(ctx context.Context, name string) (table, error) {
 			"write.metadata.delete-after-commit.enabled": "true",
 			"write.metadata.previous-versions-max":       "1",
 		},
-	}, &created)
-	return created, err
+	})
 }
 
 func (e *exam) load(ctx context.Context, name string) (table, error) {
-	var loaded table
-	err := e.do(ctx, http.MethodGet, e.tablePath(name), nil, &loaded)
-	return loaded, err
+	return e.table(ctx, http.MethodGet, e.tablePath(name), nil)
 }
 
 func (e *exam) rename(ctx context.Context, from, to string) error {
@@ -93,10 +95,8 @@ func (e *exam) rename(ctx context.Context, from, to string) error {
 }
 
 func (e *exam) commit(ctx context.Context, name string, requirements []object, updates ...object) (table, error) {
-	var committed table
 	body := object{"requirements": append([]object{}, requirements...), "updates": updates}
-	err := e.do(ctx, http.MethodPost, e.tablePath(name), body, &committed)
-	return committed, err
+	return e.table(ctx, http.MethodPost, e.tablePath(name), body)
 }
 
 func setProperty(key, value string) object {
