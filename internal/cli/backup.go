@@ -135,10 +135,10 @@ func (f *stateFlags) writeBackup(ctx context.Context, file *os.File, bar *progre
 	}
 	defer func() { err = errors.Join(err, p.close()) }()
 	options, err := copyOptions(ctx, p.store)
-	options.Progress = bar.update
 	if err != nil {
 		return backup.Summary{}, integrity.Report{}, err
 	}
+	options.Progress = bar.update
 	return backup.Take(ctx, p.store, file, options)
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/serac-catalog/serac/internal/recovery/backup"
 	"github.com/serac-catalog/serac/internal/recovery/integrity"
 	"github.com/serac-catalog/serac/internal/server/vending"
+	"github.com/serac-catalog/serac/internal/server/wiring"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -103,15 +104,10 @@ func (f *stateFlags) reachFiles(ctx context.Context, options *integrity.Options)
 	if err != nil {
 		return nil //nolint:nilerr // a catalog without files in S3 needs no AWS settings
 	}
-	files[objects.SchemeS3] = objects.NewS3(awsconfig.S3(cloud))
-	roles, err := vending.New(cloud, vending.Options{Lifetime: vending.DefaultLifetime})
-	if err != nil {
-		return err
-	}
-	config := state.Config{Objects: files}
-	roles.Configure(&config)
-	options.ObjectsAs = config.ObjectsAs
-	return nil
+	settings := wiring.Settings{Config: state.Config{Objects: files}}
+	err = settings.UseS3(cloud, vending.Options{Lifetime: vending.DefaultLifetime})
+	options.ObjectsAs = settings.ObjectsAs
+	return err
 }
 
 func onThisMachine(uri string) bool {

@@ -57,11 +57,9 @@ func runDoctor(ctx context.Context, s *session, bus *doctor.Bus, stack *doctor.S
 	if s.Region() != "" {
 		exam.Account = &cloud
 	}
-	if !s.json {
-		return doctor.Run(ctx, exam)
+	if s.json {
+		exam.Out = io.Discard
 	}
-	var findings []doctor.Finding
-	exam.Out, exam.Found = io.Discard, func(f doctor.Finding) { findings = append(findings, f) }
-	err = doctor.Run(ctx, exam)
+	findings, err := doctor.Run(ctx, exam)
 	return errors.Join(err, s.show(findings))
 }

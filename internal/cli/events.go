@@ -83,28 +83,22 @@ func showEvents(p printer, events []event.Event) error {
 	return nil
 }
 
-// filterFlags are the filters that the catalog applies to events and to history, by their query parameters.
-type filterFlags map[string]*string
-
-func addFilterFlags(cmd *cobra.Command) filterFlags {
-	flags := cmd.Flags()
-	f := filterFlags{
-		"action":    flags.String("action", "", "show only these `actions`, as in dropped,renamed"),
-		"change":    flags.String("change", "", "show only changes to these `parts` of a table: "+strings.Join(event.Changes(), ", ")),
-		"name":      flags.String("name", "", "show only what has this `text` in its full name, old or new"),
-		"principal": flags.String("principal", "", "show only what a principal with this `text` in its name did"),
-	}
+// addFilterFlags adds the filters that the catalog applies to events and to history. Each is named as its query parameter.
+func addFilterFlags(cmd *cobra.Command) {
+	cmd.Flags().String("action", "", "show only these `actions`, as in dropped,renamed")
+	cmd.Flags().String("change", "", "show only changes to these `parts` of a table: "+strings.Join(event.Changes(), ", "))
+	cmd.Flags().String("name", "", "show only what has this `text` in its full name, old or new")
+	cmd.Flags().String("principal", "", "show only what a principal with this `text` in its name did")
 	completeFlag(cmd, "action", cobra.FixedCompletions(event.Actions(), cobra.ShellCompDirectiveNoFileComp))
 	completeFlag(cmd, "change", cobra.FixedCompletions(event.Changes(), cobra.ShellCompDirectiveNoFileComp))
-	return f
 }
 
-// query holds only the filters that were given.
-func (f filterFlags) query() (url.Values, error) {
+// filterQuery holds only the filters that were given.
+func filterQuery(cmd *cobra.Command) (url.Values, error) {
 	query := url.Values{}
-	for parameter, value := range f {
-		if *value != "" {
-			query.Set(parameter, *value)
+	for _, name := range []string{"action", "change", "name", "principal"} {
+		if value, _ := cmd.Flags().GetString(name); value != "" {
+			query.Set(name, value)
 		}
 	}
 	if _, err := event.ParseFilter(query); err != nil {
@@ -120,7 +114,6 @@ type tailFlags struct {
 	since     moment
 	namespace string
 	table     string
-	filter    filterFlags
 }
 
 func newTailCommand() *cobra.Command {
@@ -137,7 +130,7 @@ func newTailCommand() *cobra.Command {
 	cmd.Flags().Var(&flags.since, "since", "start here: RFC 3339, or how long ago, as in 10m or 7d (default now)")
 	cmd.Flags().StringVar(&flags.namespace, "namespace", "", "print only this `namespace`, as in a.b, and those below it")
 	cmd.Flags().StringVar(&flags.table, "table", "", "print only tables of this `name`, with or without a namespace")
-	flags.filter = addFilterFlags(cmd)
+	addFilterFlags(cmd)
 	completeFlag(cmd, "namespace", liveNames("namespace"))
 	completeFlag(cmd, "table", liveNames("table"))
 	return managing(cmd, flags.run)
@@ -145,7 +138,7 @@ func newTailCommand() *cobra.Command {
 
 func (f *tailFlags) run(ctx context.Context, s *session, _ []string) error {
 	notes := s.cmd.ErrOrStderr()
-	filter, err := f.filter.query()
+	filter, err := filterQuery(s.cmd)
 	if err != nil {
 		return err
 	}

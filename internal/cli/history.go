@@ -35,12 +35,12 @@ func newHistoryCommand() *cobra.Command {
 		ValidArgsFunction: completeNames("table"),
 	}
 	limit := cmd.Flags().IntP("limit", "n", shownVersions, "show at most this `number` of versions, or with 0 all")
-	filter := addFilterFlags(cmd)
+	addFilterFlags(cmd)
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
 		if *limit < 0 {
 			return misuse("invalid --limit %d: give a number of versions, or 0 for all", *limit)
 		}
-		query, err := filter.query()
+		query, err := filterQuery(cmd)
 		if err != nil {
 			return err
 		}
@@ -51,15 +51,14 @@ func newHistoryCommand() *cobra.Command {
 		}
 		oldest, err := s.showHistory(ctx, "/management"+client.TablePath(table.Namespace, *table.Table)+"/history", query, *limit)
 		switch {
-		case errors.Is(err, errEnough):
-			if !s.json {
-				fmt.Fprintln(cmd.ErrOrStderr(), "There are earlier versions; --limit 0 shows all.")
-			}
-		case err != nil:
+		case err != nil && !errors.Is(err, errEnough):
 			return s.otherKind(ctx, table, []string{"table"}, err)
-		case filtered && oldest == 0 && !s.json:
+		case s.json:
+		case err != nil:
+			fmt.Fprintln(cmd.ErrOrStderr(), "There are earlier versions; --limit 0 shows all.")
+		case filtered && oldest == 0:
 			fmt.Fprintln(cmd.ErrOrStderr(), "No version in the journal matches.")
-		case !filtered && oldest != 1 && !s.json:
+		case !filtered && oldest != 1:
 			fmt.Fprintln(cmd.ErrOrStderr(), "The journal keeps nothing earlier.")
 		}
 		return nil

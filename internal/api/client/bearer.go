@@ -23,12 +23,9 @@ const assumedTokenSeconds = "3600"
 // errNoToken stands in for a decoder's message, which can quote the reply.
 var errNoToken = errors.New("the reply holds no token")
 
-// newBearer returns nil if the options hold neither a credential nor a token.
 func (c *Client) newBearer(options Options) (*bearer, error) {
 	id, secret, _ := strings.Cut(options.Credential, ":")
 	switch {
-	case options.Credential == "" && options.Token == "":
-		return nil, nil //nolint:nilnil // the caller goes on to the other ways
 	case options.Credential != "" && options.Token != "", options.SigV4:
 		return nil, errors.New("give only one of --credential, --token and --sigv4; SERAC_CREDENTIAL and SERAC_TOKEN count too")
 	case options.Credential != "" && (id == "" || secret == ""):

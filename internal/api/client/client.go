@@ -46,12 +46,10 @@ type Options struct {
 	AllowHTTP bool
 	// CAFile holds the certificates to trust, in PEM form. Empty means the system's.
 	CAFile string
-	// Authenticator, if set, takes the place of all other proofs.
-	Authenticator Authenticator
 }
 
-// An Authenticator adds a proof of identity to a request that is otherwise complete.
-type Authenticator interface {
+// An authenticator adds a proof of identity to a request that is otherwise complete.
+type authenticator interface {
 	Authenticate(req *http.Request, body []byte) error
 }
 
@@ -59,7 +57,7 @@ type Authenticator interface {
 type Client struct {
 	base   *url.URL
 	prefix string
-	auth   Authenticator
+	auth   authenticator
 	header http.Header
 	http   *http.Client
 	window *window
@@ -84,24 +82,20 @@ func New(ctx context.Context, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{base: base, auth: options.Authenticator, header: options.Header, window: newWindow(), http: &http.Client{
+	c := &Client{base: base, header: options.Header, window: newWindow(), http: &http.Client{
 		Transport: transport,
 		Timeout:   requestTimeout,
 		// A redirect would carry a session token elsewhere, or turn a write into a GET.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	tokens, err := c.newBearer(options)
+	switch {
+	case options.Credential != "" || options.Token != "":
+		c.auth, err = c.newBearer(options)
+	case options.SigV4 || regionOfHost(base.Hostname()) != "":
+		c.auth, err = newSigV4(ctx, options, base.Hostname())
+	}
 	if err != nil {
 		return nil, err
-	}
-	if c.auth == nil && tokens != nil {
-		c.auth = tokens
-	}
-	if c.auth == nil && (options.SigV4 || regionOfHost(base.Hostname()) != "") {
-		c.auth, err = newSigV4(ctx, options, base.Hostname())
-		if err != nil {
-			return nil, err
-		}
 	}
 	return c, nil
 }

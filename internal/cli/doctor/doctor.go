@@ -34,8 +34,6 @@ type Config struct {
 	Account *aws.Config
 	// Out gets a line for each check.
 	Out io.Writer
-	// Found, if set, gets the same as a value.
-	Found func(Finding)
 }
 
 // Finding is the outcome of one check: ok, limit, skip or fail. Only a failure has advice.
@@ -95,15 +93,16 @@ type exam struct {
 	Config
 	// scratch names the namespace, the rule and the queue.
 	scratch  string
+	findings []Finding
 	failures int
 	// undo holds the steps of the clean-up, each added before what it removes is
 	// made, since a request that fails may yet have landed.
 	undo []func(context.Context) error
 }
 
-// Run makes every check and then removes what it made, even if ctx has ended. It
-// returns an error if a check or the clean-up failed, or if it was cut short.
-func Run(ctx context.Context, config Config) error {
+// Run makes every check and then removes what it made, even if ctx has ended. It returns
+// what it printed, and an error if a check or the clean-up failed, or if it was cut short.
+func Run(ctx context.Context, config Config) ([]Finding, error) {
 	e := &exam{Config: config, scratch: "serac_doctor_" + strings.ToLower(rand.Text()[:12])}
 	seen, err := e.createScratch(ctx)
 	advice := "The doctor needs to create, change and drop namespaces and tables. " + readTheLog
@@ -134,11 +133,11 @@ func Run(ctx context.Context, config Config) error {
 
 	switch {
 	case ctx.Err() != nil:
-		return errors.New("interrupted before every check had run")
+		return e.findings, errors.New("interrupted before every check had run")
 	case e.failures > 0:
-		return fmt.Errorf("%d of the checks failed", e.failures)
+		return e.findings, fmt.Errorf("%d of the checks failed", e.failures)
 	}
-	return nil
+	return e.findings, nil
 }
 
 func (e *exam) cleanUp(ctx context.Context) (err error) {
@@ -161,9 +160,7 @@ func (e *exam) report(name, seen string, err error, advice string) {
 		label, seen = "FAIL", strings.ReplaceAll(err.Error(), "\n", "; ")+"\n      "+advice
 	}
 	fmt.Fprintf(e.Out, "%-5s %-18s %s\n", label, name, seen)
-	if e.Found != nil {
-		e.Found(found)
-	}
+	e.findings = append(e.findings, found)
 }
 
 // do sends nothing once ctx has ended, but lets a request in flight finish, so

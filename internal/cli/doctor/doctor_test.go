@@ -31,7 +31,7 @@ func examine(ctx context.Context, t *testing.T, options client.Options, bus *doc
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	verdict := doctor.Run(ctx, doctor.Config{Client: c, Bus: bus, Out: &out})
+	_, verdict := doctor.Run(ctx, doctor.Config{Client: c, Bus: bus, Out: &out})
 	t.Log("\n" + out.String())
 
 	var left struct{ Namespaces [][]string }
@@ -60,19 +60,12 @@ func front(t *testing.T, f fault) string {
 	return server.URL
 }
 
-type token struct{}
-
-func (token) Authenticate(r *http.Request, _ []byte) error {
-	r.Header.Set("X-Proof", "yes")
-	return nil
-}
-
 func healthy(w http.ResponseWriter, r *http.Request, catalog http.Handler) { catalog.ServeHTTP(w, r) }
 
 // guarding refuses unproven requests whose path begins with prefix.
 func guarding(prefix string, next fault) fault {
 	return func(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
-		if strings.HasPrefix(r.URL.Path, prefix) && r.Header.Get("X-Proof") == "" {
+		if strings.HasPrefix(r.URL.Path, prefix) && r.Header.Get("Authorization") == "" {
 			w.WriteHeader(http.StatusForbidden)
 			return
 		}
@@ -128,26 +121,26 @@ func withoutHead(w http.ResponseWriter, r *http.Request, catalog http.Handler) {
 func TestEachFaultFailsItsCheckAndNoOther(t *testing.T) {
 	for name, c := range map[string]struct {
 		fault fault
-		auth  client.Authenticator
+		token string
 		want  string
 	}{
-		"none":                       {healthy, nil, ""},
-		"none, guarded":              {guarding("/", healthy), token{}, ""},
-		"a stand-in decodes a slash": {rewritingPath("%2F", "/"), nil, ""},
-		"a gateway decodes a slash":  {guarding("/", rewritingPath("%2F", "/")), token{}, "slash in a name"},
-		"management is unguarded":    {guarding("/v1/", healthy), token{}, "authentication"},
-		"HEAD is not declared":       {withoutHead, nil, "errors"},
-		"the separator is dropped":   {rewritingPath("%1F", ""), nil, "nested namespaces"},
-		"a path is decoded twice":    {rewritingPath("%2541", "A"), nil, "awkward names"},
-		"a path is cut short":        {rewritingPath(strings.Repeat("%E9%9B%AA", 100), ""), nil, "long name"},
-		"a 304 is lost":              {failingWith304, nil, "empty replies"},
-		"base64 is left undecoded":   {leavingBase64, nil, "large reply"},
-		"requirements are dropped":   {rewritingBody(`"requirements":\[.*?\]`, `"requirements":[]`), nil, "racing commits"},
-		"an update is lost":          {rewritingBody(`peer3`, `other`), nil, "racing commits"},
+		"none":                       {healthy, "", ""},
+		"none, guarded":              {guarding("/", healthy), "t", ""},
+		"a stand-in decodes a slash": {rewritingPath("%2F", "/"), "", ""},
+		"a gateway decodes a slash":  {guarding("/", rewritingPath("%2F", "/")), "t", "slash in a name"},
+		"management is unguarded":    {guarding("/v1/", healthy), "t", "authentication"},
+		"HEAD is not declared":       {withoutHead, "", "errors"},
+		"the separator is dropped":   {rewritingPath("%1F", ""), "", "nested namespaces"},
+		"a path is decoded twice":    {rewritingPath("%2541", "A"), "", "awkward names"},
+		"a path is cut short":        {rewritingPath(strings.Repeat("%E9%9B%AA", 100), ""), "", "long name"},
+		"a 304 is lost":              {failingWith304, "", "empty replies"},
+		"base64 is left undecoded":   {leavingBase64, "", "large reply"},
+		"requirements are dropped":   {rewritingBody(`"requirements":\[.*?\]`, `"requirements":[]`), "", "racing commits"},
+		"an update is lost":          {rewritingBody(`peer3`, `other`), "", "racing commits"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			labels, verdict := examine(t.Context(), t, client.Options{URI: front(t, c.fault), Authenticator: c.auth}, nil)
+			labels, verdict := examine(t.Context(), t, client.Options{URI: front(t, c.fault), Token: c.token}, nil)
 			var failed []string
 			for check, label := range labels {
 				if label == "FAIL" {
