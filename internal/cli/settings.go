@@ -2,16 +2,20 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/serac-catalog/serac/internal/cli/profile"
+	"github.com/serac-catalog/serac/internal/text/duration"
 )
 
 // Annotations of flags.
@@ -113,4 +117,122 @@ func readProfile(cmd *cobra.Command) error {
 		}
 	}
 	return named.Value.Set(name)
+}
+
+// respelled is a flag's value that takes what people type, and hands pflag its own spelling.
+type respelled struct {
+	pflag.Value
+	respell func(string) (string, error)
+}
+
+func (v respelled) Set(text string) error {
+	text, err := v.respell(text)
+	if err != nil {
+		return err
+	}
+	return v.Value.Set(text)
+}
+
+// respellFlags makes every flag of one type read alike, so that no command has to remember to.
+func respellFlags(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		switch f.Value.Type() {
+		case "duration":
+			if d, err := duration.Parse(f.DefValue); err == nil {
+				f.DefValue = duration.Format(d)
+			}
+			f.Value = respelled{f.Value, respellDuration}
+		case "int", "int64":
+			f.Value = respelled{f.Value, respellNumber}
+		}
+	})
+}
+
+func respellDuration(text string) (string, error) {
+	d, err := duration.Parse(text)
+	return d.String(), err
+}
+
+// respellNumber reads 010 as ten, which pflag would read as eight.
+func respellNumber(text string) (string, error) {
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	if err != nil {
+		return "", errors.New("give a whole number")
+	}
+	return strconv.FormatInt(n, 10), nil
+}
+
+// daysFlag adds a flag that takes a number of days, or a duration of whole days.
+func daysFlag(flags *pflag.FlagSet, days *int, name string, fallback int, usage string) {
+	*days = fallback
+	flags.Var((*dayCount)(days), name, usage)
+}
+
+type dayCount int
+
+func (c *dayCount) Set(text string) error {
+	if n, err := strconv.Atoi(strings.TrimSpace(text)); err == nil {
+		*c = dayCount(n)
+		return nil
+	}
+	d, err := duration.Parse(text)
+	if err != nil {
+		return err
+	}
+	if d%day != 0 {
+		return errors.New("give whole days, such as 7, 7d or 1w")
+	}
+	*c = dayCount(d / day)
+	return nil
+}
+
+func (c *dayCount) Type() string { return "days" }
+
+func (c *dayCount) String() string { return strconv.Itoa(int(*c)) }
+
+const (
+	day     = duration.Day
+	maxDays = int(duration.Max / day)
+)
+
+// moment is a flag that holds a time, given as such or as how long ago it was.
+type moment struct{ time.Time }
+
+func (m *moment) Set(text string) error {
+	t, err := duration.ParseTime(text, time.Now())
+	if err != nil {
+		return err
+	}
+	// Nothing is older, and the zero time stands for a flag that was not given.
+	m.Time = t
+	if t.Unix() < 0 {
+		m.Time = time.Unix(0, 0)
+	}
+	return nil
+}
+
+func (m *moment) Type() string { return "time" }
+
+func (m *moment) String() string {
+	if m.IsZero() {
+		return ""
+	}
+	return m.UTC().Format("2006-01-02T15:04:05.999Z")
+}
+
+func retention(flag string, days int) (time.Duration, error) {
+	if days < 1 || days > maxDays {
+		return 0, misuse("invalid --%s %d: it must be from 1 to %d", flag, days, maxDays)
+	}
+	return time.Duration(days) * day, nil
+}
+
+// pause returns false if ctx ends first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
