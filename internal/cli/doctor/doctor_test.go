@@ -60,6 +60,8 @@ func front(t *testing.T, f fault) string {
 	return server.URL
 }
 
+const token = "a-test-token"
+
 func healthy(w http.ResponseWriter, r *http.Request, catalog http.Handler) { catalog.ServeHTTP(w, r) }
 
 // guarding refuses unproven requests whose path begins with prefix.
@@ -125,10 +127,10 @@ func TestEachFaultFailsItsCheckAndNoOther(t *testing.T) {
 		want  string
 	}{
 		"none":                       {healthy, "", ""},
-		"none, guarded":              {guarding("/", healthy), "t", ""},
+		"none, guarded":              {guarding("/", healthy), token, ""},
 		"a stand-in decodes a slash": {rewritingPath("%2F", "/"), "", ""},
-		"a gateway decodes a slash":  {guarding("/", rewritingPath("%2F", "/")), "t", "slash in a name"},
-		"management is unguarded":    {guarding("/v1/", healthy), "t", "authentication"},
+		"a gateway decodes a slash":  {guarding("/", rewritingPath("%2F", "/")), token, "slash in a name"},
+		"management is unguarded":    {guarding("/v1/", healthy), token, "authentication"},
 		"HEAD is not declared":       {withoutHead, "", "errors"},
 		"the separator is dropped":   {rewritingPath("%1F", ""), "", "nested namespaces"},
 		"a path is decoded twice":    {rewritingPath("%2541", "A"), "", "awkward names"},
