@@ -10,10 +10,6 @@ const (
 	WarehousePath = "/management/v1/{prefix}"
 	// CatalogPath holds the routes that belong to no warehouse.
 	CatalogPath = "/management/v1/catalog"
-	// WarehousesPath, RolesPath and PrincipalsPath each list their kind, and have one below them by its name.
-	WarehousesPath = CatalogPath + "/warehouses"
-	RolesPath      = CatalogPath + "/roles"
-	PrincipalsPath = CatalogPath + "/principals"
 	// BackupPath hands out a backup. A Lambda function has neither the time nor the right to read a whole store.
 	BackupPath = CatalogPath + "/backup"
 )

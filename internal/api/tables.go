@@ -40,3 +40,17 @@ type Undrop struct {
 	Name          string   `json:"name,omitempty"`
 	SkipFileCheck bool     `json:"skip-file-check"`
 }
+
+// FeedPage is a page of a warehouse's events. E is event.Event, which this package cannot import.
+type FeedPage[E any] struct {
+	Events []E    `json:"events"`
+	Cursor string `json:"cursor"`
+	More   bool   `json:"more"`
+}
+
+// DroppedPage is a page of what can be restored. E is dropped.Entry.
+type DroppedPage[E any] struct {
+	Dropped     []E     `json:"dropped"`
+	Next        *string `json:"next-page-token"`
+	RetentionMS int64   `json:"drop-retention-ms"`
+}

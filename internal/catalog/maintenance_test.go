@@ -28,7 +28,7 @@ import (
 
 var dbT = naming.Ident{Namespace: naming.Namespace{"db"}, Name: "t"}
 
-func upkeepCall(t *testing.T, r *rig.Rig, options ...func(*state.Config)) *catalog.Call {
+func maintenanceCall(t *testing.T, r *rig.Rig, options ...func(*state.Config)) *catalog.Call {
 	config := state.Config{Store: r.Store, Objects: r.Objects, Warehouse: r.Warehouse, Feed: r.Feed}
 	for _, option := range options {
 		option(&config)
@@ -38,8 +38,8 @@ func upkeepCall(t *testing.T, r *rig.Rig, options ...func(*state.Config)) *catal
 	return call
 }
 
-func openUpkeep(t *testing.T, r *rig.Rig, options ...func(*state.Config)) *target.Table {
-	u, err := target.Open(t.Context(), upkeepCall(t, r, options...), dbT)
+func openMaintenance(t *testing.T, r *rig.Rig, options ...func(*state.Config)) *target.Table {
+	u, err := target.Open(t.Context(), maintenanceCall(t, r, options...), dbT)
 	rig.Must(t, err)
 	return u
 }
@@ -64,7 +64,7 @@ func TestThePolicyNearestToATableWins(t *testing.T) {
 		c.Post(rig.Management+"properties", rig.Object{"updates": rig.Object{a: "1", b: "1", d: "1", "scan-planning-mode": "client"}}).Is(204)
 		c.Post("namespaces/db/properties", rig.Object{"updates": rig.Object{b: "2", d: "2"}}).Is(200)
 		c.Post(table, rig.Updates(rig.SetProperty(d, "3"))).Is(200)
-		same(t, openUpkeep(t, r).Policy, map[string]string{a: "1", b: "2", d: "3"})
+		same(t, openMaintenance(t, r).Policy, map[string]string{a: "1", b: "2", d: "3"})
 		c.Post(rig.Management+"properties", rig.Object{"updates": rig.Object{a: "x"}, "removals": []string{a}}).Is(422)
 		c.Post(rig.Management+"properties", rig.Object{"updates": rig.Object{"k": strings.Repeat("x", 101<<10)}}).Fails(400, "BadRequestException", "limit")
 	})
@@ -83,10 +83,10 @@ func TestOnlyAManagerChangesTheCatalogsOwnProperties(t *testing.T) {
 	same(t, c.Get(table).Table().Metadata.Properties["serac.maintenance.expire"], "true")
 }
 
-func TestUpkeepStaysWithItsTableAndNotWithItsName(t *testing.T) {
+func TestMaintenanceStaysWithItsTableAndNotWithItsName(t *testing.T) {
 	rig.Each(t, func(t *testing.T, r *rig.Rig) {
 		c, _, _ := withAppends(t, r, 3)
-		u := openUpkeep(t, r)
+		u := openMaintenance(t, r)
 		c.Rename("db", "t", "db", "u").Is(204)
 		c.CreateTable("db", "t", nil).Is(200)
 		c.Post(rig.TablePath("db", "u"), rig.Append(c.Get(rig.TablePath("db", "u")).Table(), 4)).Is(200)
@@ -110,7 +110,7 @@ func TestASnapshotOnAParentThatMaintenanceExpiredIsRefused(t *testing.T) {
 			return rig.Updates(add)
 		}
 		c.Post(table, staged(3, 99)).Is(200) // as Java takes it
-		_, _, err := openUpkeep(t, r).Commit(t.Context(), removal(t, 1))
+		_, _, err := openMaintenance(t, r).Commit(t.Context(), removal(t, 1))
 		rig.Must(t, err)
 		c.Post(table, staged(4, 1)).Fails(409, "CommitFailedException", "parent snapshot 1 has expired")
 		c.Post(table, staged(4, head.Chain()[0])).Is(200)
@@ -123,7 +123,7 @@ func TestASweepDeletesOnlyWhatIsTheTablesToDelete(t *testing.T) {
 		own, other := created.Metadata.Location+"/data/a", created.Metadata.Location+"-other/a"
 		r.Write(t, own, nil)
 		r.Write(t, other, nil)
-		u := openUpkeep(t, r)
+		u := openMaintenance(t, r)
 		same(t, errors.Is(sweepAway(t, u, other), custody.ErrOutside), true)
 		_, err := u.Files().Get(t.Context(), rig.Location(t, other), 1)
 		same(t, errors.Is(err, custody.ErrOutside), true)
@@ -147,11 +147,11 @@ func TestASweepDeletesOnlyWhatIsTheTablesToDelete(t *testing.T) {
 func TestASweepAndARollbackExcludeEachOther(t *testing.T) {
 	rig.Each(t, func(t *testing.T, r *rig.Rig) {
 		c, head, files := withAppends(t, r, 2)
-		u := openUpkeep(t, r)
+		u := openMaintenance(t, r)
 		rig.Must(t, u.Sweep(t.Context(), func(context.Context, func(objects.Location) error) error {
 			c.RollBack("db", "t", 2, nil).Fails(409, "CommitFailedException", "Maintenance is deleting")
 			c.Register("db", "t", head.MetadataLocation, true).Is(503)
-			same(t, refusal.ReasonOf(sweepAway(t, openUpkeep(t, r), files[0].List)), refusal.Busy)
+			same(t, refusal.ReasonOf(sweepAway(t, openMaintenance(t, r), files[0].List)), refusal.Busy)
 			return nil
 		}))
 		_, _, err := u.Commit(t.Context(), removal(t, 1))
@@ -178,7 +178,7 @@ func (failingDeletes) Delete(context.Context, objects.Location) error { return e
 func TestALeaseOutlastsADeleteInDoubt(t *testing.T) {
 	r := rig.Local(t)
 	c, head, _ := withAppends(t, r, 2)
-	u := openUpkeep(t, r, func(config *state.Config) { config.Objects = failingDeletes{config.Objects} })
+	u := openMaintenance(t, r, func(config *state.Config) { config.Objects = failingDeletes{config.Objects} })
 	same(t, sweepAway(t, u, head.Metadata.Location+"/data/x") == nil, false)
 	c.RollBack("db", "t", 2, nil).Is(409)
 	r.Instance(t, func(config *state.Config) {
@@ -189,10 +189,10 @@ func TestALeaseOutlastsADeleteInDoubt(t *testing.T) {
 func TestRunsAreVersionsAndCheckpointsAreNot(t *testing.T) {
 	rig.Each(t, func(t *testing.T, r *rig.Rig) {
 		withTable(t, r)
-		u, ctx := openUpkeep(t, r), t.Context()
+		u, ctx := openMaintenance(t, r), t.Context()
 		var saved []int64
 		rig.Must(t, u.SaveCheckpoint(ctx, "expire", []int64{1 << 62}))
-		found, err := openUpkeep(t, r).LoadCheckpoint(ctx, "expire", &saved)
+		found, err := openMaintenance(t, r).LoadCheckpoint(ctx, "expire", &saved)
 		same(t, []any{found, err, saved}, []any{true, nil, []int64{1 << 62}})
 		rig.Must(t, u.SaveCheckpoint(ctx, "expire", nil))
 		found, _ = u.LoadCheckpoint(ctx, "expire", &saved)
@@ -200,7 +200,7 @@ func TestRunsAreVersionsAndCheckpointsAreNot(t *testing.T) {
 
 		rig.Must(t, u.Record(ctx, journal.Run{Job: "expire", Counts: map[string]int64{"files": 3}}))
 		rig.Must(t, u.Record(ctx, journal.Run{Job: "compact", Error: strings.Repeat("é", 1<<20)}))
-		runs, err := control.Runs(ctx, upkeepCall(t, r).Auth, dbT, state.PageRequest{})
+		runs, err := control.Runs(ctx, maintenanceCall(t, r).Auth, dbT, state.PageRequest{})
 		rig.Must(t, err)
 		same(t, []string{runs.Entries[0].Job, runs.Entries[1].Job, runs.Entries[1].By}, []string{"compact", "expire", auth.MaintenancePrincipal})
 		records := r.Journal(t, u.Pointer.EntityID)
@@ -216,7 +216,7 @@ func TestAResendIsKnownAfterItsSnapshotHasExpired(t *testing.T) {
 		together := map[string]rig.Object{"t": rig.Append(c.Post(table, alone).Table(), 3)}
 		c.Transact("db", together).Is(204)
 		c.Post(table, rig.Append(c.Get(table).Table(), 4)).Is(200)
-		_, _, err := openUpkeep(t, r).Commit(t.Context(), removal(t, 2, 3))
+		_, _, err := openMaintenance(t, r).Commit(t.Context(), removal(t, 2, 3))
 		rig.Must(t, err)
 
 		same(t, c.Post(table, alone).Table().MetadataLocation, c.Get(table).Table().MetadataLocation)

@@ -69,7 +69,7 @@ func TestAStoredBadPropertyBlocksNoChangeAndStopsDeletion(t *testing.T) {
 		r.Write(t, file, nil)
 		kept := func() {
 			t.Helper()
-			if err := sweepAway(t, openUpkeep(t, r), file); err == nil || !strings.Contains(err.Error(), name) || !r.Exists(t, file) {
+			if err := sweepAway(t, openMaintenance(t, r), file); err == nil || !strings.Contains(err.Error(), name) || !r.Exists(t, file) {
 				t.Errorf("%s: the sweep gave %v", name, err)
 			}
 		}
@@ -91,7 +91,7 @@ func TestAStoredBadPropertyBlocksNoChangeAndStopsDeletion(t *testing.T) {
 			c.Delete(table+"?purgeRequested=true").Fails(403, "ForbiddenException", name)
 			same(t, c.Post(path, removing(name)).Status/100, 2)
 		}
-		rig.Must(t, sweepAway(t, openUpkeep(t, r), file))
+		rig.Must(t, sweepAway(t, openMaintenance(t, r), file))
 	}
 }
 

@@ -89,7 +89,7 @@ func TestAResendOfARebasedAppendIsARepeatEvenWithoutItsList(t *testing.T) {
 		b.Transact("db", inTransaction).Is(204)
 		same(t, b.Get(table).Table().Chain(), []int64{4, 3, 2, 1})
 
-		_, _, err := openUpkeep(t, r).Commit(t.Context(), removal(t, 2, 3))
+		_, _, err := openMaintenance(t, r).Commit(t.Context(), removal(t, 2, 3))
 		rig.Must(t, err)
 		b.Post(table, stale.Commit).Is(200)
 		_, manifests := b.head()

@@ -73,13 +73,8 @@ func (f *explainFlags) run(ctx context.Context, s *session, args []string) error
 
 func (f *explainFlags) ask(ctx context.Context, s *session, kind, name string) (on api.Object, e explanation, err error) {
 	on, err = s.find(ctx, kind, name)
-	query := client.ObjectQuery(on)
-	query["group"] = f.groups
-	if f.principal != "" {
-		query.Set("principal", f.principal)
-	}
 	if err == nil {
-		err = s.Get(ctx, api.WarehousePath+"/access", query, &e.Explanation)
+		e.Explanation, err = s.ExplainAccess(ctx, on, f.principal, f.groups)
 	}
 	refusal, refused := errors.AsType[*client.Error](err)
 	if !refused || f.principal != "" || refusal.Type == "" || refusal.Status != http.StatusForbidden && refusal.Status != http.StatusNotFound {

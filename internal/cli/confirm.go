@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
-	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/api/client"
 )
 
@@ -56,7 +54,7 @@ func isTerminal(stream any) bool {
 }
 
 // newDeleteCommand deletes a role, a principal or a warehouse, after asking a question that takes its name.
-func newDeleteCommand(kind, example, short, question string) *cobra.Command {
+func newDeleteCommand(kind, example, short, question string, remove func(*client.Client, context.Context, string) error) *cobra.Command {
 	return managing(confirming(&cobra.Command{
 		Use: "delete NAME", Short: short, Example: "  serac " + kind + " delete " + example, Args: takes(1, 1),
 		ValidArgsFunction: completeNames(kind),
@@ -64,7 +62,6 @@ func newDeleteCommand(kind, example, short, question string) *cobra.Command {
 		if err := s.confirm(question, args[0]); err != nil {
 			return err
 		}
-		err := s.Do(ctx, http.MethodDelete, api.CatalogPath+"/"+kind+"s/"+client.Escape(args[0]), nil, nil, nil)
-		return s.doneUnless(err, "Deleted the %s %s.", kind, args[0])
+		return s.doneUnless(remove(s.Client, ctx, args[0]), "Deleted the %s %s.", kind, args[0])
 	})
 }

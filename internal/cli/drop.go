@@ -128,9 +128,7 @@ func (s *session) confirmDrop(ctx context.Context, e entity, purge bool) error {
 		with := map[string]string{"namespace": "properties", "function": "definitions"}[e.Kind]
 		return s.confirm("Drop the %s, with its %s and grants? This cannot be undone.", e, with)
 	}
-	var terms struct {
-		MS int64 `json:"drop-retention-ms"`
-	}
+	var terms api.DroppedPage[dropped.Entry]
 	if err := s.Get(ctx, api.WarehousePath+"/dropped", url.Values{"pageToken": {""}, "pageSize": {"1"}}, &terms); err != nil {
 		return err
 	}
@@ -138,5 +136,5 @@ func (s *session) confirmDrop(ctx context.Context, e entity, purge bool) error {
 	if purge {
 		files = "then its files are deleted for good"
 	}
-	return s.confirm("Drop the %s, at version %d? It can be restored for %s, and %s.", e, e.Version, phrase.Count(terms.MS/day.Milliseconds(), "day"), files)
+	return s.confirm("Drop the %s, at version %d? It can be restored for %s, and %s.", e, e.Version, phrase.Count(terms.RetentionMS/day.Milliseconds(), "day"), files)
 }

@@ -60,11 +60,7 @@ func newRemoteFeed(c *client.Client, since, until string) *remoteFeed {
 
 // next returns the next page. After an error it can be called again.
 func (f *remoteFeed) next(ctx context.Context) (events []event.Event, more bool, err error) {
-	var page struct {
-		Events []event.Event `json:"events"`
-		Cursor string        `json:"cursor"`
-		More   bool          `json:"more"`
-	}
+	var page api.FeedPage[event.Event]
 	maps.Copy(f.query, f.filter)
 	if err := f.client.Get(ctx, api.WarehousePath+"/events", f.query, &page); err != nil {
 		return nil, false, err

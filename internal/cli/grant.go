@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/serac-catalog/serac/internal/api"
-	"github.com/serac-catalog/serac/internal/api/client"
 	"github.com/serac-catalog/serac/internal/catalog/access"
 )
 
@@ -49,7 +48,7 @@ func newGrantCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return s.doneUnless(s.Post(ctx, api.WarehousePath+"/grants", api.SetGrant{Role: *to, Privilege: args[0], On: &on}, nil),
+		return s.doneUnless(s.SetGrant(ctx, api.SetGrant{Role: *to, Privilege: args[0], On: &on}),
 			"Granted %s on the %s to the role %s.", args[0], objectName(on, s.Prefix()), *to)
 	})
 }
@@ -59,7 +58,7 @@ func listGrants(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	grants, err := client.AllPages[api.Grant](ctx, s.Client, api.WarehousePath+"/grants", client.ObjectQuery(on), "grants")
+	grants, err := s.Grants(ctx, on)
 	if err != nil {
 		return err
 	}
@@ -85,7 +84,7 @@ func newRevokeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return s.doneUnless(s.Post(ctx, api.WarehousePath+"/revocations", api.RevokeGrant{Role: *from, On: &on}, nil),
+		return s.doneUnless(s.RevokeGrant(ctx, api.RevokeGrant{Role: *from, On: &on}),
 			"Revoked the grant of the role %s on the %s.", *from, objectName(on, s.Prefix()))
 	})
 }

@@ -19,15 +19,6 @@ func (p printer) credential(c api.Credential) error {
 		[]string{"  export SERAC_CREDENTIAL=" + shellWord(c.ID+":"+c.Secret)})
 }
 
-// issueCredential sends a request whose reply is a new credential, and prints that.
-func (s *session) issueCredential(ctx context.Context, path string, request any) error {
-	var issued api.Credential
-	if err := s.Post(ctx, path, request, &issued); err != nil {
-		return err
-	}
-	return s.credential(issued)
-}
-
 func newPrincipalCommand() *cobra.Command {
 	return group("principal", "Manage the clients that log in with a secret",
 		newPrincipalCreate(),
@@ -35,7 +26,7 @@ func newPrincipalCommand() *cobra.Command {
 			Use: "list", Short: "List the principals", Example: "  serac principal list", Args: takes(0, 0),
 		}, listPrincipals),
 		newPrincipalRotate(),
-		newDeleteCommand("principal", "etl", "Delete a principal, and end its tokens", "Delete the principal %s, and end its secret and its tokens?"))
+		newDeleteCommand("principal", "etl", "Delete a principal, and end its tokens", "Delete the principal %s, and end its secret and its tokens?", (*client.Client).DeletePrincipal))
 }
 
 func newPrincipalCreate() *cobra.Command {
@@ -46,7 +37,11 @@ func newPrincipalCreate() *cobra.Command {
 	roles := cmd.Flags().StringSlice("role", nil, "make it a member of this `role`; can be repeated")
 	completeFlag(cmd, "role", liveNames("role"))
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
-		return s.issueCredential(ctx, api.PrincipalsPath, api.CreatePrincipal{Name: args[0], Roles: *roles})
+		issued, err := s.CreatePrincipal(ctx, api.CreatePrincipal{Name: args[0], Roles: *roles})
+		if err != nil {
+			return err
+		}
+		return s.credential(issued)
 	})
 }
 
@@ -68,12 +63,16 @@ func newPrincipalRotate() *cobra.Command {
 			return err
 		}
 		request := api.RotateSecret{GraceSeconds: int32((*grace + time.Second - 1) / time.Second)}
-		return s.issueCredential(ctx, api.PrincipalsPath+"/"+client.Escape(args[0])+"/rotate", request)
+		issued, err := s.RotateSecret(ctx, args[0], request)
+		if err != nil {
+			return err
+		}
+		return s.credential(issued)
 	})
 }
 
 func listPrincipals(ctx context.Context, s *session, _ []string) error {
-	principals, err := client.AllPages[api.Entry](ctx, s.Client, api.PrincipalsPath, nil, "principals")
+	principals, err := s.Principals(ctx)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func newRoleCommand() *cobra.Command {
 			Use: "create NAME [MEMBER...]", Short: "Create a role", Long: "Create a role, which has no grant yet.\n" + memberHelp,
 			Example: "  serac role create analysts group:finance client:dashboard", Args: takes(1, math.MaxInt),
 		}, func(ctx context.Context, s *session, args []string) error {
-			return s.doneUnless(s.Post(ctx, api.RolesPath, api.CreateRole{Name: args[0], Members: args[1:]}, nil), "Created the role %s.", args[0])
+			return s.doneUnless(s.CreateRole(ctx, api.CreateRole{Name: args[0], Members: args[1:]}), "Created the role %s.", args[0])
 		}),
 		managing(&cobra.Command{
 			Use: "list", Short: "List the roles and their members", Example: "  serac role list", Args: takes(0, 0),
@@ -33,7 +33,7 @@ func newRoleCommand() *cobra.Command {
 		}, showRole),
 		newMembersCommand("add", "Add members to a role", "Added %s to the role %s."),
 		newMembersCommand("remove", "Remove members from a role", "Removed %s from the role %s."),
-		newDeleteCommand("role", "analysts", "Delete a role and its grants", "Delete the role %s and all its grants?"))
+		newDeleteCommand("role", "analysts", "Delete a role and its grants", "Delete the role %s and all its grants?", (*client.Client).DeleteRole))
 }
 
 func newMembersCommand(verb, short, done string) *cobra.Command {
@@ -46,7 +46,7 @@ func newMembersCommand(verb, short, done string) *cobra.Command {
 		if verb == "add" {
 			change = api.ChangeMembers{Add: asStored(args[1:])}
 		}
-		err := s.Post(ctx, api.RolesPath+"/"+client.Escape(args[0])+"/members", change, nil)
+		err := s.ChangeMembers(ctx, args[0], change)
 		return s.doneUnless(err, done, list(slices.Concat(change.Add, change.Remove)), args[0])
 	})
 }
@@ -61,7 +61,7 @@ func asStored(members []string) (stored []string) {
 }
 
 func listRoles(ctx context.Context, s *session, _ []string) error {
-	roles, err := client.AllPages[api.Role](ctx, s.Client, api.RolesPath, nil, "roles")
+	roles, err := s.Roles(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,8 +73,8 @@ func listRoles(ctx context.Context, s *session, _ []string) error {
 }
 
 func showRole(ctx context.Context, s *session, args []string) error {
-	var r api.Role
-	if err := s.Get(ctx, api.RolesPath+"/"+client.Escape(args[0]), nil, &r); err != nil {
+	r, err := s.Role(ctx, args[0])
+	if err != nil {
 		return err
 	}
 	rows := [][]string{{"Role", r.Name}, {"Created", r.CreatedAt.Format(time.RFC3339) + " by " + r.CreatedBy}, {"Members", list(r.Members)}, {}}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"math"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func newWarehouseCommand() *cobra.Command {
 			Use: "list", Short: "List the warehouses in which you have a grant", Example: "  serac warehouse list", Args: takes(0, 0),
 		}, listWarehouses),
 		newWarehouseUpdate(), newWarehouseProperties(), newWarehouseSet(), newWarehouseUnset(),
-		newDeleteCommand("warehouse", "finance", "Delete an empty warehouse, and none of its files", "Delete the warehouse %s?"))
+		newDeleteCommand("warehouse", "finance", "Delete an empty warehouse, and none of its files", "Delete the warehouse %s?", (*client.Client).DeleteWarehouse))
 }
 
 func newWarehouseCreate() *cobra.Command {
@@ -41,7 +40,7 @@ func newWarehouseCreate() *cobra.Command {
 	addWarehouseFlags(cmd, &w)
 	return managing(cmd, func(ctx context.Context, s *session, args []string) error {
 		w.Name, w.Location = args[0], args[1]
-		return s.doneUnless(s.Post(ctx, api.WarehousesPath, w, nil), "Created the warehouse %s.", w.Name)
+		return s.doneUnless(s.CreateWarehouse(ctx, w), "Created the warehouse %s.", w.Name)
 	})
 }
 
@@ -65,7 +64,7 @@ func newWarehouseUpdate() *cobra.Command {
 		if update == (api.UpdateWarehouse{}) {
 			return misuse("say what to change, with --allow-root or --storage-role")
 		}
-		err := s.Do(ctx, http.MethodPut, api.WarehousesPath+"/"+client.Escape(args[0]), nil, update, nil)
+		err := s.UpdateWarehouse(ctx, args[0], update)
 		return s.doneUnless(err, "Updated the warehouse %s.", args[0])
 	})
 }
@@ -126,7 +125,7 @@ func newWarehouseSet() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = s.In(args[0]).Post(ctx, api.WarehousePath+"/properties", api.UpdateProperties{Updates: updates}, nil)
+		err = s.In(args[0]).UpdateProperties(ctx, api.UpdateProperties{Updates: updates})
 		return s.doneUnless(err, "Updated the warehouse %s.", args[0])
 	})
 }
@@ -149,7 +148,7 @@ func newWarehouseUnset() *cobra.Command {
 				return ruledOut("the warehouse %s has no property %s, so nothing changed; the nearest is %s", args[0], phrase.Name(key), nearest)
 			}
 		}
-		err = s.In(args[0]).Post(ctx, api.WarehousePath+"/properties", api.UpdateProperties{Removals: args[1:]}, nil)
+		err = s.In(args[0]).UpdateProperties(ctx, api.UpdateProperties{Removals: args[1:]})
 		return s.doneUnless(err, "Updated the warehouse %s.", args[0])
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/api/client"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
@@ -56,11 +57,7 @@ func (ex *exporter) pointedAt(ctx context.Context, d state.PointerInfo, document
 func (ex *exporter) readViewHistory(ctx context.Context) (map[version]bool, error) {
 	history := map[version]bool{}
 	for query := (url.Values{"since": {"1970-01-01T00:00:00Z"}}); ; {
-		var page struct {
-			Events []event.Event
-			Cursor string
-			More   bool
-		}
+		var page api.FeedPage[event.Event]
 		if err := ex.serac.get(ctx, "/management/v1/{prefix}/events", query, &page); err != nil {
 			return nil, err
 		}

@@ -85,7 +85,7 @@ func newProfile(seed uint64) profile {
 	}
 	chosen := kinds
 	if p.maintained = seed%3 == 0; p.maintained {
-		chosen = slices.Concat(kinds, upkeepKinds)
+		chosen = slices.Concat(kinds, maintenanceKinds)
 	}
 	if p.rebased = seed%6 == 1; p.rebased {
 		p.maintained, chosen = true, slices.Concat(kinds, rebaseKinds)

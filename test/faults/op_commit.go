@@ -122,7 +122,7 @@ func (c *client) createStaged(n name) {
 	stage := c.creation("stage", n)
 	stage.body["stage-create"] = true
 	stage.model = func(s *state) verdict {
-		v := s.vacancy(n)
+		v := s.checkFree(n)
 		v.shows = &content{born: stage.id}
 		return v
 	}
@@ -139,7 +139,7 @@ func (c *client) createStaged(n name) {
 		if e.snapshots.has(op.id) {
 			return verdict{repeat: true, shows: &e.content}
 		}
-		v := s.vacancy(n)
+		v := s.checkFree(n)
 		v.refuseIf(e.exists(), commitFailed)
 		v.refuseIf(s.claimedByOther(stage.id, n), badRequest)
 		v.mayOverlap = len(op.sendings) > 1

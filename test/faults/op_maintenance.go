@@ -19,8 +19,8 @@ import (
 	"github.com/serac-catalog/serac/test/rig"
 )
 
-// upkeepKinds join the others in runs that have a table under maintenance.
-var upkeepKinds = []kind{
+// maintenanceKinds join the others in runs that have a table under maintenance.
+var maintenanceKinds = []kind{
 	{"write files", 10, (*client).writeKept},
 	{"expire", 4, func(c *client) { c.maintain(expire.Job{}) }},
 	{"orphans", 3, func(c *client) { c.maintain(orphans.Job{}) }},
@@ -28,8 +28,8 @@ var upkeepKinds = []kind{
 	{"tag", 2, func(c *client) { oneOf(c.r, c.tagKept, c.tagKept, c.tagKept, c.rollBackKept, c.dropKept)() }},
 }
 
-// upkeepCases are what a set of runs must have met.
-var upkeepCases = []string{
+// maintenanceCases are what a set of runs must have met.
+var maintenanceCases = []string{
 	"expire: expired-snapshots", "expire: expired-refs", "expire: deleted-content-files", "orphans: deleted-orphan-files",
 	"purge: deleted-content-files", "success: roll back", "success: undrop", "success: tag",
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/serac-catalog/serac/test/rig"
 )
 
-// rebaseKinds take the place of upkeepKinds in runs whose table has its appends rebased.
+// rebaseKinds take the place of maintenanceKinds in runs whose table has its appends rebased.
 var rebaseKinds = []kind{
 	{"appends at once", 14, (*client).appendAtOnce},
 	{plainAppend, 8, func(c *client) { c.appendRows(c.readableBase(), oneOf(c.r, appendKinds...)) }},

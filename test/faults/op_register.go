@@ -46,7 +46,7 @@ func (c *client) register(n name, overwrite bool) {
 	op.model = func(s *state) (v verdict) {
 		e := s.at(n)
 		if !overwrite || !e.exists() {
-			v = s.vacancy(n)
+			v = s.checkFree(n)
 		}
 		v.refuseIf(s.claimedByOther(file.born, n), badRequest)
 		v.mayOverlap = e.folders.has(file.born)

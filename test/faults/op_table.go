@@ -39,8 +39,8 @@ func (c *client) creation(kind string, n name) *operation {
 	return op
 }
 
-// vacancy is the model's check that a name is free.
-func (s *state) vacancy(n name) (v verdict) {
+// checkFree is the model's check that a name is free.
+func (s *state) checkFree(n name) (v verdict) {
 	v.refuseIf(!s.spaces[n.space], noSuchNamespace)
 	v.refuseIf(s.at(n).exists() || s.view(n).born != 0, alreadyExists)
 	return v
@@ -52,7 +52,7 @@ func (c *client) createTable(n name) {
 	op := c.creation("create", n)
 	op.marks = true
 	op.model = func(s *state) verdict {
-		v := s.vacancy(n)
+		v := s.checkFree(n)
 		*s.at(n), v.shows = newEntry(content{born: op.id}), &s.at(n).content
 		return v
 	}
@@ -79,7 +79,7 @@ func (c *client) rename(from, to name) {
 	op := c.begin("rename", from, to)
 	op.path, op.body = "tables/rename", rig.Object{"source": from.identifier(), "destination": to.identifier()}
 	op.model = func(s *state) verdict {
-		v := s.vacancy(to)
+		v := s.checkFree(to)
 		v.refuseIf(!s.at(from).exists(), noSuchTable)
 		*s.at(from), *s.at(to) = entry{}, *s.at(from)
 		return v

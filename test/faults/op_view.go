@@ -56,7 +56,7 @@ func (c *client) createView(n name) {
 		"properties": rig.Object{bornProperty: strconv.Itoa(op.id)},
 	}
 	op.model = func(s *state) verdict {
-		v := s.vacancy(n)
+		v := s.checkFree(n)
 		*s.view(n), v.shows = content{born: op.id}, s.view(n)
 		return v
 	}
@@ -100,7 +100,7 @@ func (c *client) renameView(from, to name) {
 	op := c.begin("rename view", from, to)
 	op.path, op.body = "views/rename", rig.Object{"source": from.identifier(), "destination": to.identifier()}
 	op.model = func(s *state) verdict {
-		v := s.vacancy(to)
+		v := s.checkFree(to)
 		v.refuseIf(s.view(from).born == 0, noSuchView)
 		*s.view(from), *s.view(to) = content{}, *s.view(from)
 		return v

@@ -40,30 +40,6 @@ func ObjectQuery(o api.Object) url.Values {
 	return query
 }
 
-// WhoAmI returns who the catalog takes the caller for.
-func (c *Client) WhoAmI(ctx context.Context) (me api.Caller, err error) {
-	err = c.Get(ctx, api.CatalogPath+"/whoami", nil, &me)
-	return me, err
-}
-
-// Warehouses lists the warehouses in which the caller has a grant.
-func (c *Client) Warehouses(ctx context.Context) ([]api.Warehouse, error) {
-	return AllPages[api.Warehouse](ctx, c, api.WarehousesPath, nil, "warehouses")
-}
-
-// Properties returns the properties of the client's warehouse.
-func (c *Client) Properties(ctx context.Context) (map[string]string, error) {
-	var reply api.WarehouseProperties
-	err := c.Get(ctx, api.WarehousePath+"/properties", nil, &reply)
-	return reply.Properties, err
-}
-
-// Maintenance returns the state of a table's maintenance, given the table's TablePath.
-func (c *Client) Maintenance(ctx context.Context, tablePath string) (status api.Maintenance, err error) {
-	err = c.Get(ctx, "/management"+tablePath+"/maintenance", nil, &status)
-	return status, err
-}
-
 // Pages follows a listing to its end. For each page, visit gets a function that decodes
 // the member which holds the entries. It sets pageToken in query, which may be nil.
 func (c *Client) Pages(ctx context.Context, path string, query url.Values, member string, visit func(decode func(into any) error) error) error {

@@ -87,17 +87,17 @@ type object = map[string]any
 
 // enrol creates a role with its grants and one principal, and returns a client that calls as that.
 func enrol(ctx context.Context, admin *client.Client, tokenURI, role, principal string, grants []grant) (*client.Client, error) {
-	if err := admin.Post(ctx, api.RolesPath, api.CreateRole{Name: role}, nil); err != nil {
+	if err := admin.CreateRole(ctx, api.CreateRole{Name: role}); err != nil {
 		return nil, err
 	}
 	for _, g := range grants {
 		body := api.SetGrant{Role: role, Privilege: g.privilege, On: &api.Object{Namespace: g.namespace}}
-		if err := admin.Post(ctx, api.WarehousePath+"/grants", body, nil); err != nil {
+		if err := admin.SetGrant(ctx, body); err != nil {
 			return nil, err
 		}
 	}
-	var issued api.Credential
-	if err := admin.Post(ctx, api.PrincipalsPath, api.CreatePrincipal{Name: principal, Roles: []string{role}}, &issued); err != nil {
+	issued, err := admin.CreatePrincipal(ctx, api.CreatePrincipal{Name: principal, Roles: []string{role}})
+	if err != nil {
 		return nil, err
 	}
 	c, err := client.New(ctx, client.Options{URI: tokenURI, Credential: principal + ":" + issued.Secret})

@@ -12,10 +12,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math/rand/v2"
 	"reflect"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
 	"github.com/google/uuid"
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
@@ -28,7 +28,7 @@ const (
 	slotPage = 25
 	// A task has few writers at once: its runner, and whoever notices an event.
 	maxAttempts  = 8
-	firstPause   = 10 * time.Millisecond
+	firstPause   = 5 * time.Millisecond
 	writeTimeout = 5 * time.Second
 )
 
@@ -81,37 +81,39 @@ func (a Agenda) Task(ctx context.Context, key Key) (Task, error) {
 // nothing if the task stays the same. change may be called again, even after its first
 // result has landed, so it must be safe to repeat.
 func (a Agenda) Update(ctx context.Context, key Key, change func(*Task) error, with ...store.Action) error {
-	var failure error
-	for attempt, revision := 0, uuid.NewString(); attempt < maxAttempts; attempt++ {
-		item, before, err := a.read(ctx, key)
-		if err != nil || before.Revision == revision {
-			return err
+	revision := uuid.NewString()
+	pauses := &backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: time.Second, Multiplier: 2, RandomizationFactor: 1}
+	_, err := backoff.Retry(ctx, func() (any, error) {
+		actions, err := a.plan(ctx, key, revision, change)
+		if err != nil || actions == nil {
+			return nil, backoff.Permanent(err)
 		}
-		var after Task
-		if err := item.Unmarshal(&after); err != nil {
-			return err
+		err = a.write(ctx, append(actions, with...)...)
+		if state.FailedCondition(err) || errors.Is(err, store.ErrBusy) || errors.Is(err, store.ErrInDoubt) {
+			return nil, fmt.Errorf("update the task %s: %w", key, err)
 		}
-		if err := change(&after); err != nil {
-			return err
-		}
-		if reflect.DeepEqual(after, before.Task) || (item == nil && !after.worthKeeping()) {
-			return nil
-		}
-		actions, err := replace(key, before, taskItem{Task: after, Revision: revision})
-		if err != nil {
-			return err
-		}
-		failure = a.write(ctx, append(actions, with...)...)
-		if !state.FailedCondition(failure) && !errors.Is(failure, store.ErrBusy) && !errors.Is(failure, store.ErrInDoubt) {
-			return failure
-		}
-		select {
-		case <-time.After(rand.N(firstPause << attempt)):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		return nil, backoff.Permanent(err)
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxAttempts))
+	return backoff.LastError(err)
+}
+
+// plan returns the actions that give a task a revision, or none if it has that one or stays the same.
+func (a Agenda) plan(ctx context.Context, key Key, revision string, change func(*Task) error) ([]store.Action, error) {
+	item, before, err := a.read(ctx, key)
+	if err != nil || before.Revision == revision {
+		return nil, err
 	}
-	return fmt.Errorf("update the task %s: %w", key, failure)
+	var after Task
+	if err := item.Unmarshal(&after); err != nil {
+		return nil, err
+	}
+	if err := change(&after); err != nil {
+		return nil, err
+	}
+	if reflect.DeepEqual(after, before.Task) || (item == nil && !after.worthKeeping()) {
+		return nil, nil
+	}
+	return replace(key, before, taskItem{Task: after, Revision: revision})
 }
 
 func replace(key Key, before, after taskItem) (actions []store.Action, err error) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
 	"github.com/google/uuid"
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
@@ -119,22 +120,20 @@ func (l *loader) flush(ctx context.Context) error {
 
 func (l *loader) write(ctx context.Context, actions []store.Action) (doubted bool, err error) {
 	tx := store.Transaction{Token: uuid.NewString(), Actions: actions}
-	for try, pause := 1, firstPause; ; try, pause = try+1, min(2*pause, maxPause) {
-		err = l.target.Write(ctx, tx)
-		if _, refused := errors.AsType[*store.ConditionError](err); refused {
-			return doubted, errOvertaken
-		}
+	pauses := &backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: maxPause, Multiplier: 2}
+	_, err = backoff.Retry(ctx, func() (any, error) {
+		err := l.target.Write(ctx, tx)
 		inDoubt := errors.Is(err, store.ErrInDoubt)
 		doubted = doubted || inDoubt
-		if try == writeTries || (!inDoubt && !errors.Is(err, store.ErrBusy)) {
-			return doubted, err
+		switch _, refused := errors.AsType[*store.ConditionError](err); {
+		case refused:
+			return nil, backoff.Permanent(errOvertaken)
+		case inDoubt || errors.Is(err, store.ErrBusy):
+			return nil, err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return doubted, ctx.Err()
-		}
-	}
+		return nil, backoff.Permanent(err)
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(writeTries))
+	return doubted, backoff.LastError(err)
 }
 
 // clear deletes all but the header. bbolt cannot be written during a scan, so the keys wait on disk.

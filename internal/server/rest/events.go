@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/serac-catalog/serac/internal/api"
 	"github.com/serac-catalog/serac/internal/catalog/access"
 	"github.com/serac-catalog/serac/internal/catalog/admin"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
@@ -31,7 +32,7 @@ func listEvents(ctx context.Context, r *request, paging state.PageRequest) (any,
 	q := feed.Query{Cursor: r.query.Get("cursor"), Limit: paging.Size, Since: since, Until: until, Keep: keep}
 	found, err := history.Feed(ctx, r.call.Auth, q)
 	r.idle = err == nil && q.Cursor != "" && len(found.Records) == 0
-	return map[string]any{"events": convert(found.Records, event.From), "cursor": found.Cursor, "more": found.More}, err
+	return api.FeedPage[event.Event]{Events: convert(found.Records, event.From), Cursor: found.Cursor, More: found.More}, err
 }
 
 func listTableHistory(ctx context.Context, r *request, paging state.PageRequest) (any, error) {

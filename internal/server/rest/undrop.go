@@ -16,11 +16,7 @@ func listDropped(ctx context.Context, r *request, paging state.PageRequest) (any
 		return nil, badRequest("Invalid request: give both namespace and name, or neither")
 	}
 	found, err := dropped.List(ctx, r.call.Auth, named, paging)
-	return struct {
-		Dropped     []dropped.Entry `json:"dropped"`
-		Next        *string         `json:"next-page-token"`
-		RetentionMS int64           `json:"drop-retention-ms"`
-	}{found.Entries, pageToken(found.Next), r.call.DB.Config.DropRetention.Milliseconds()}, err
+	return api.DroppedPage[dropped.Entry]{Dropped: found.Entries, Next: pageToken(found.Next), RetentionMS: r.call.DB.Config.DropRetention.Milliseconds()}, err
 }
 
 func undrop(ctx context.Context, r *request, body api.Undrop) (any, error) {
