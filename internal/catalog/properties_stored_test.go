@@ -55,7 +55,7 @@ func TestAPropertyThatWouldBeIgnoredIsRefusedWhereverItIsSet(t *testing.T) {
 			reply.Fails(400, "BadRequestException", wrong[2])
 		}
 	}
-	c.Post(dbProperties, updating("serac.commit.rebase-appends", "true")).Fails(400, "BadRequestException", "no effect on a namespace")
+	c.Post(dbProperties, updating("serac.owns-files", "true")).Fails(400, "BadRequestException", "no effect on a namespace")
 	c.Post(warehouseProperties, updating("serac.owns-files", "true")).Fails(400, "BadRequestException", "no effect on a warehouse")
 	c.Post("namespaces/db/views/v", sets("serac.maintenance.expire", "true")).Fails(400, "BadRequestException", "no effect on a view")
 	c.Post("namespaces/db/views/v", sets("gc.enabled", "false")).Is(200)

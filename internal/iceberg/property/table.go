@@ -28,7 +28,7 @@ var (
 		Meaning: "Lets Serac delete files of a table that was registered, imported or exported",
 	})
 	RebaseAppends = define(Property{
-		Name: Prefix + "commit.rebase-appends", Type: Boolean, Default: "false", Levels: Table,
+		Name: Prefix + "commit.rebase-appends", Type: Boolean, Default: "false", Levels: policy,
 		Meaning: "Puts a stale append on top of those that came first, in place of a conflict",
 	})
 )

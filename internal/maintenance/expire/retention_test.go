@@ -30,6 +30,7 @@ func forked(t *testing.T, parentOfFirst, refs string) *metadata.Table {
 func TestRetentionFollowsJava(t *testing.T) {
 	const age, least, refAge = "history.expire.max-snapshot-age-ms", "history.expire.min-snapshots-to-keep", "history.expire.max-ref-age-ms"
 	const side, tag = `},"side":{"type":"branch","snapshot-id":7`, `},"tag":{"type":"tag","snapshot-id":3`
+	const rebase = "serac.commit.rebase-appends"
 	type properties = map[string]string
 	now := time.UnixMilli(10_000)
 	for name, c := range map[string]struct {
@@ -51,6 +52,11 @@ func TestRetentionFollowsJava(t *testing.T) {
 		"a ref's age comes first":             {properties{age: "0", refAge: "1"}, side + tag + `,"max-ref-age-ms":7000`, "[3 5] [main tag]", 10_001},
 		"an old branch leaves young ones":     {properties{age: "3000", refAge: "1"}, side, "[5 7 8] [main]", 10_001},
 		"the largest long means for ever":     {properties{age: "9223372036854775807"}, tag, "[1 2 3 4 5 6 7 8] [main tag]", 0},
+		"rebasing keeps a young one's parent": {properties{age: "6000", rebase: "true"}, "", "[3 4 5 6 7 8] [main]", 10_001},
+		"rebasing keeps a young head's":       {properties{age: "0", rebase: "TRUE"}, `,"max-snapshot-age-ms":5500`, "[4 5] [main]", 10_501},
+		"that parent goes with an old child":  {properties{age: "0", rebase: "true"}, `,"max-snapshot-age-ms":4999`, "[5] [main]", 0},
+		"each branch keeps such a parent":     {properties{age: "4000", rebase: "true"}, side, "[2 5 6 7 8] [main side]", 10_001},
+		"a number may cover that parent":      {properties{age: "0", least: "2", rebase: "true"}, `,"max-snapshot-age-ms":5500`, "[4 5] [main]", 0},
 		"a ref can expire without a snapshot": {properties{least: "9", age: "9223372036854775807", refAge: "1"}, tag, "[1 2 3 4 5 6 7 8] [main]", 0},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -66,7 +66,11 @@ func WhyNotEncode(properties map[string]string) string {
 }
 
 // Retention is a table's settings for expiry. A ref's own come before them.
-type Retention struct{ minSnapshots, maxSnapshotAgeMS, maxRefAgeMS int64 }
+type Retention struct {
+	minSnapshots, maxSnapshotAgeMS, maxRefAgeMS int64
+	// rebases says that the table rebases appends, which it can do only while their parent is there.
+	rebases bool
+}
 
 // ReadRetention names every property that has a bad value.
 func ReadRetention(properties map[string]string) (r Retention, _ error) {
@@ -74,6 +78,7 @@ func ReadRetention(properties map[string]string) (r Retention, _ error) {
 	r.minSnapshots, errs[0] = property.MinSnapshots.Number(properties)
 	r.maxSnapshotAgeMS, errs[1] = property.MaxSnapshotAge.Number(properties)
 	r.maxRefAgeMS, errs[2] = property.MaxRefAge.Number(properties)
+	r.rebases = property.RebaseAppends.IsTrue(properties)
 	return r, errors.Join(errs[:]...)
 }
 
@@ -108,6 +113,8 @@ func (e *Expiry) young(s metadata.Snapshot, maxAgeMS int64, now time.Time) bool 
 const never = 32_503_680_000_000
 
 // Choose applies the specification's snapshot retention policy, as Java's RemoveSnapshots does.
+// On a table that rebases appends, a branch also keeps the parent of its oldest young snapshot:
+// that was its head when the period of retention began, so a writer may still build on it.
 func (r Retention) Choose(table *metadata.Table, now time.Time) (e Expiry) {
 	byID := make(map[int64]metadata.Snapshot, len(table.Snapshots()))
 	for _, s := range table.Snapshots() {
@@ -133,9 +140,13 @@ func (r Retention) Choose(table *metadata.Table, now time.Time) (e Expiry) {
 		}
 		least, maxAge := cmp.Or(ref.MinSnapshots, r.minSnapshots), cmp.Or(ref.MaxSnapshotAgeMS, r.maxSnapshotAgeMS)
 		// Clients write the parents, so they may form a circle.
-		steps := int64(0)
-		for s, ok := head, true; ok && steps < int64(len(byID)) && (steps < least || e.young(s, maxAge, now)); s, ok = parent(s) {
-			kept[s.ID] = true
+		steps, child := int64(0), head
+		for s, ok := head, true; ok && steps < int64(len(byID)); s, ok = parent(s) {
+			stays := steps < least || r.rebases && e.young(child, maxAge, now) || e.young(s, maxAge, now)
+			if !stays {
+				break
+			}
+			kept[s.ID], child = true, s
 			steps++
 		}
 		for s, ok := head, true; ok && !onBranch[s.ID]; s, ok = parent(s) {
