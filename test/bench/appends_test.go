@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"os"
 	"slices"
 	"testing"
 	"time"
 
-	"github.com/serac-catalog/serac/internal/aws/awsconfig"
-	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/server/rest"
-	"github.com/serac-catalog/serac/test/ministack"
+	"github.com/serac-catalog/serac/test/awsmodel"
 )
 
 // mostAppenders is the size of the largest race.
@@ -57,7 +54,7 @@ func measureLocalAppends(t *testing.T, f *field) {
 		interleave(crowd.rounds, len(contestants), func(i int) {
 			c := contestants[i]
 			n := c.server.scratch(t)
-			a := appender{loads: n.client, commits: n.client, path: n.sharedTable(t, c.rebase), files: unsynced{}, retries: c.retries}
+			a := appender{loads: n.client, commits: n.client, path: n.sharedTable(t, fmt.Sprintf(`"serac.commit.rebase-appends":"%t"`, c.rebase)), files: unsynced{}, retries: c.retries}
 			outcomes := tallies[i].race(t, slices.Repeat([]appender{a}, crowd.writers), size(500, 5), raceTime(4*time.Second))
 			must(t, a.verify(outcomes))
 			for _, o := range outcomes {
@@ -81,44 +78,41 @@ func measureLocalAppends(t *testing.T, f *field) {
 // measureLambdaAppends gives each writer its own instances, so that none share a write.
 // A race outlasts a request's time, or a writer who starves would be let in at its end.
 func measureLambdaAppends(t *testing.T) {
-	d := deploy(t)
-	n := d.namespace
-	n.client = d.instance(t, "CreateTable").as(administratorARN)
-	config := ministack.Get(t).Config()
-	config.BaseEndpoint = &d.URL
-	files := objects.NewS3(awsconfig.S3(config))
-
-	rows := [][]string{{"Writers", "Landed", "Failed", "Landed a second", "Longest commit, in s", "Metadata files per append", "Overrun of a call, in ms"}}
-	var appenders []appender
+	results := [][]string{{"Writers", "Landed", "Failed", "Landed a second", "Longest commit, in s", "Overrun of a call, in ms", "Commits of maintenance"}}
+	limits := [][]string{{"Writers", "Conflicts", "Throttles", "Most write units a second", "Most read units a second"}}
+	costs := [][]string{{"Writers", "Write units", "Read units", "Transactions", "Reads", "S3 PUTs and listings", "S3 GETs and HEADs", "Seconds of functions"}}
 	for _, writers := range []int{size(32, 3), mostAppenders}[:size(2, 1)] {
-		for len(appenders) < writers {
-			loads, commits := d.instance(t, "LoadTable").as(writerARN), d.instance(t, "UpdateTable").as(writerARN)
-			appenders = append(appenders, appender{loads: loads, commits: commits, files: files})
-		}
-		path := n.sharedTable(t, true)
-		for i := range appenders {
-			appenders[i].path = path
-		}
-		d.take()
-		d.set(dozing)
+		m := newModel(t)
+		// Compaction stays off, since the data files do not exist.
+		appenders := m.appenders(t, writers, appender{path: m.namespace.sharedTable(t, rebasing, shortHistory(size(5000, 600_000)))})
+		jobs := m.maintain(t)
+		m.startMeasuring()
 		var s tally
 		outcomes := s.race(t, appenders, size(math.MaxInt, 3), raceTime(rest.RequestBudget+5*time.Second))
-		d.set(relaying)
-		calls := d.take()
-		overrun := time.Duration(d.overrun.Swap(0) / int64(len(calls)))
-		written := len(slices.DeleteFunc(calls, func(c awsCall) bool { return !c.writesMetadata }))
-		must(t, appenders[0].verify(outcomes))
+		jobs.stop()
+		used := m.stopMeasuring()
+		_, _, err := appenders[0].verifyFiles(outcomes)
+		must(t, err)
 
-		if i := slices.IndexFunc(outcomes, func(o outcome) bool { return o.refusal.status != 0 }); i >= 0 {
-			fmt.Fprintf(os.Stderr, "The first failure of %d writers took %s ms: %v\n", writers, ms(outcomes[i].wait), outcomes[i].refusal)
-			if !*full {
-				t.Error("so few writers must all succeed")
-			}
+		label := count(writers)
+		reportFailures(label+" writers", outcomes)
+		if !*full && s.failed > 0 {
+			t.Error("so few writers must all succeed")
 		}
-		rows = append(rows, []string{
-			count(writers), count(s.landed), count(s.failed), figure(s.rate()),
-			figure(s.longestWait.Seconds()), figure(float64(written) / float64(s.landed)), ms(overrun),
-		})
+		results = append(results, []string{label, count(s.landed), count(s.failed), figure(s.rate()), figure(s.longestWait.Seconds()), ms(used.overrun()), jobs.String()})
+		table, bucket := used.table, used.bucket.Calls
+		limits = append(limits, []string{label, count(table.Conflicts), count(table.Throttles), peakOf(table.MostWritten), peakOf(table.MostRead)})
+		transactions := table.Calls["TransactWriteItems"]
+		cost := row(label, []int{
+			table.WriteUnits, table.ReadUnits, transactions, table.TotalCalls() - transactions,
+			bucket[http.MethodPut] + bucket["LIST"], bucket[http.MethodGet] + bucket[http.MethodHead],
+		}, func(total int) string { return figure(float64(total) / float64(s.landed)) })
+		costs = append(costs, append(cost, figure(used.running.Seconds()/float64(s.landed))))
 	}
-	printTable("Rebased appends on separate instances, under AWS's delays", rows...)
+	printTable("Rebased appends on separate instances, on the model of AWS", results...)
+	printTable("DynamoDB in those runs, and its busiest partition", limits...)
+	printTable("What each of those appends used, with its load and its share of maintenance's calls", costs...)
 }
+
+// peakOf cuts a partition's name short, since it may hold a UUID.
+func peakOf(p awsmodel.Peak) string { return fmt.Sprintf("%s (`%.16s`)", count(p.Units), p.Partition) }

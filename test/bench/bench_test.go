@@ -30,6 +30,7 @@ type section struct {
 var sections = []section{
 	{"latency", measureLatency},
 	{"throughput", measureThroughput},
+	{"burst", measureBurst},
 	{"appends", measureAppends},
 	{"listing", measureListing},
 	{"startup", measureStartUp},
@@ -40,6 +41,7 @@ var sections = []section{
 	{"memory", measureCommitMemory},
 	{"planning", measurePlanning},
 	{"expiry", measureExpiry},
+	{"endurance", measureEndurance},
 }
 
 func TestMain(m *testing.M) { ministack.Main(m) }

@@ -55,7 +55,7 @@ func TestAWarmFunctionWritesNoFileForARevokedCaller(t *testing.T) {
 	subject := d.newTable(t, 1).through(d.instance(t, "UpdateTable"))
 	_, err := subject.append()
 	must(t, err)
-	d.administer(t, "ManageGrants", "default/revocations", fmt.Sprintf(`{"role":"writers","on":{"namespace":[%q]}}`, d.namespace.name))
+	d.instance(t, "ManageGrants").as(administratorARN).manage(t, "default/revocations", fmt.Sprintf(`{"role":"writers","on":{"namespace":[%q]}}`, d.namespace.name))
 	d.wait(state.PolicyLife)
 	d.take()
 	if _, err := subject.append(); err == nil || !strings.Contains(err.Error(), "ForbiddenException") {

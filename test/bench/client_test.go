@@ -71,6 +71,9 @@ type refusal struct {
 
 func (r refusal) Error() string { return fmt.Sprint(r.status, " ", r.body) }
 
+// scanner reads a reply in place of a JSON decoder. It must not keep the bytes.
+type scanner func(reply []byte) error
+
 // call returns the time from sending a request to the last byte of a reply that
 // is a success. Decoding it comes after.
 func (c *client) call(method, path, body string, into any) (time.Duration, error) {
@@ -100,10 +103,13 @@ func (c *client) call(method, path, body string, into any) (time.Duration, error
 	}
 	took := time.Since(started)
 
+	scan, scans := into.(scanner)
 	switch {
 	case err != nil:
 	case reply.StatusCode != http.StatusOK && reply.StatusCode != http.StatusNoContent:
 		err = refusal{reply.StatusCode, fmt.Sprintf("%.500s", buffer)}
+	case scans:
+		err = scan(buffer.Bytes())
 	case into != nil:
 		err = json.Unmarshal(buffer.Bytes(), into)
 	}

@@ -11,29 +11,21 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/serac-catalog/serac/test/awsmodel"
 	"github.com/serac-catalog/serac/test/ministack"
 )
 
-// The delays that AWS is taken to have.
-const (
-	readDelay        = 4 * time.Millisecond
-	transactionDelay = 15 * time.Millisecond
-	getDelay         = 27 * time.Millisecond
-	putDelay         = 60 * time.Millisecond
-	putDelayPerMiB   = 20 * time.Millisecond
-)
+// transactionDelay is what AWS is taken to need for a commit's transaction. Package awsmodel has the other delays.
+const transactionDelay = 15 * time.Millisecond
 
 // awsCall is one HTTP request to AWS.
 type awsCall struct {
 	// name is DynamoDB's operation, or S3's method.
 	name  string
 	delay time.Duration
-	// writesMetadata is set for the PUT of a metadata file.
-	writesMetadata bool
 }
 
 func callOf(r *http.Request) awsCall {
@@ -42,11 +34,11 @@ func callOf(r *http.Request) awsCall {
 	case operation == "TransactWriteItems":
 		return awsCall{name: operation, delay: transactionDelay}
 	case dynamo:
-		return awsCall{name: operation, delay: readDelay}
+		return awsCall{name: operation, delay: awsmodel.ReadDelay}
 	case r.Method == http.MethodPut:
-		return awsCall{r.Method, putDelay + putDelayPerMiB*time.Duration(r.ContentLength)>>20, strings.HasSuffix(r.URL.Path, ".metadata.json")}
+		return awsCall{name: r.Method, delay: awsmodel.PutDelay(r.ContentLength)}
 	}
-	return awsCall{name: r.Method, delay: getDelay}
+	return awsCall{name: r.Method, delay: awsmodel.GetDelay}
 }
 
 type cloudMode int
@@ -56,8 +48,6 @@ const (
 	relaying cloudMode = iota
 	// delaying answers when AWS would, or when MiniStack does if that is later.
 	delaying
-	// dozing is delaying that may be a millisecond late, and leaves the CPUs to many callers.
-	dozing
 	// replaying answers a request that it has seen before at once, without MiniStack.
 	replaying
 )
@@ -72,8 +62,6 @@ type cloud struct {
 	mode    cloudMode
 	calls   []awsCall
 	replies map[string]storedReply
-	// overrun adds up how much longer than their delays the calls took while dozing.
-	overrun atomic.Int64
 }
 
 type storedReply struct {
@@ -83,7 +71,7 @@ type storedReply struct {
 }
 
 func newCloud(t *testing.T, backend *ministack.Server) *cloud {
-	c := &cloud{backend: &http.Transport{MaxIdleConnsPerHost: mostAppenders}, host: strings.TrimPrefix(backend.URL, "http://"), replies: map[string]storedReply{}}
+	c := &cloud{backend: &http.Transport{MaxIdleConnsPerHost: writers}, host: strings.TrimPrefix(backend.URL, "http://"), replies: map[string]storedReply{}}
 	server := httptest.NewServer(c)
 	t.Cleanup(server.Close)
 	c.URL = server.URL
@@ -116,11 +104,8 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return
 	}
-	if due := arrived.Add(call.delay); mode == delaying {
-		waitUntil(due)
-	} else if mode == dozing {
-		time.Sleep(time.Until(due))
-		c.overrun.Add(int64(time.Since(due)))
+	if mode == delaying {
+		waitUntil(arrived.Add(call.delay))
 	}
 	maps.Copy(w.Header(), reply.header)
 	w.WriteHeader(reply.status)

@@ -5,13 +5,12 @@ package bench
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
+	"context"
 	"encoding/base64"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -20,6 +19,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 	"github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/serac-catalog/serac/internal/aws/awsconfig"
 	"github.com/serac-catalog/serac/internal/server/wiring/env"
@@ -40,29 +40,32 @@ type deployment struct {
 	// elapsed is how far the clock of the functions in this process is ahead.
 	elapsed   atomic.Int64
 	namespace namespace
-	// environments spares each of many instances a reading of the template.
-	environments map[string][]string
 }
 
 func deploy(t *testing.T) *deployment {
 	backend := ministack.Get(t)
-	d := &deployment{cloud: newCloud(t, backend), environments: map[string][]string{}}
+	d := &deployment{cloud: newCloud(t, backend)}
 	d.config = lambda.Config{
 		Table: backend.Table(t), Bucket: backend.Bucket(t), UserARN: administratorARN,
 		StorageRole: "arn:aws:iam::123456789012:role/storage",
 		Env:         append(backend.Env(), "AWS_ENDPOINT_URL_DYNAMODB="+d.URL, "AWS_ENDPOINT_URL_S3="+d.URL, "AWS_ENDPOINT_URL_SECRETS_MANAGER="+d.URL),
 	}
-	var err error
-	d.namespace, err = d.instance(t, "CreateNamespace").as(administratorARN).newNamespace()
-	must(t, err)
-	d.administer(t, "Administer", "catalog/roles", fmt.Sprintf(`{"name":"writers","members":[%q]}`, writerARN))
-	d.administer(t, "ManageGrants", "default/grants", fmt.Sprintf(`{"role":"writers","privilege":"write","on":{"namespace":[%q]}}`, d.namespace.name))
+	d.namespace = writersNamespace(t, func(operation string) *client { return d.instance(t, operation).as(administratorARN) })
 	d.wait(time.Minute)
 	return d
 }
 
-func (d *deployment) administer(t *testing.T, operation, path, body string) {
-	c := d.instance(t, operation).as(administratorARN)
+// writersNamespace makes a namespace, and a role that lets the writer write in it.
+func writersNamespace(t *testing.T, administrator func(operation string) *client) namespace {
+	n, err := administrator("CreateNamespace").newNamespace()
+	must(t, err)
+	administrator("Administer").manage(t, "catalog/roles", fmt.Sprintf(`{"name":"writers","members":[%q]}`, writerARN))
+	administrator("ManageGrants").manage(t, "default/grants", fmt.Sprintf(`{"role":"writers","privilege":"write","on":{"namespace":[%q]}}`, n.name))
+	return n
+}
+
+// manage sends a function a request of the management API.
+func (c client) manage(t *testing.T, path, body string) {
 	c.base = "/management/v1/"
 	_, err := c.call(http.MethodPost, path, body, nil)
 	must(t, err)
@@ -87,10 +90,7 @@ func (t *table) through(f function) *table {
 }
 
 func (d *deployment) environment(t *testing.T, operation string) []string {
-	if d.environments[operation] == nil {
-		d.environments[operation] = lambda.Environment(t, operation+"Function", d.config)
-	}
-	return slices.Clone(d.environments[operation])
+	return lambda.Environment(t, operation+"Function", d.config)
 }
 
 // function is one instance: it takes an event and returns a result, both as JSON.
@@ -111,13 +111,27 @@ func (d *deployment) instance(t *testing.T, operation string) function {
 	return func(event []byte) ([]byte, error) { return handler.Invoke(t.Context(), event) }
 }
 
-func (f function) as(arn string) *client {
-	return &client{name: "Lambda", base: "/v1/default", transport: gateway{f, arn}}
+func (f function) as(arn string) *client { return proxy(f.handle).as(arn) }
+
+func (f function) handle(_ context.Context, event events.APIGatewayProxyRequest) (result events.APIGatewayProxyResponse, _ error) {
+	payload, err := json.Marshal(event)
+	if err != nil {
+		return result, err
+	}
+	payload, err = f(payload)
+	return result, cmp.Or(err, json.Unmarshal(payload, &result))
+}
+
+// proxy is a function without the JSON of Lambda's runtime.
+type proxy func(context.Context, events.APIGatewayProxyRequest) (events.APIGatewayProxyResponse, error)
+
+func (p proxy) as(arn string) *client {
+	return &client{name: "Lambda", base: "/v1/default", transport: gateway{p, arn}}
 }
 
 // gateway does API Gateway's part for a caller who accepts gzip, as Java and PyIceberg do.
 type gateway struct {
-	function function
+	function proxy
 	arn      string
 }
 
@@ -128,7 +142,7 @@ func (g gateway) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	header := r.Header.Clone()
 	header.Set("Accept-Encoding", "gzip")
-	event, err := json.Marshal(events.APIGatewayProxyRequest{
+	result, err := g.function(r.Context(), events.APIGatewayProxyRequest{
 		HTTPMethod: r.Method, Path: r.URL.EscapedPath(), MultiValueHeaders: header,
 		Body: base64.StdEncoding.EncodeToString(body), IsBase64Encoded: true, StageVariables: lambda.StageVariables(),
 		RequestContext: events.APIGatewayProxyRequestContext{Identity: events.APIGatewayRequestIdentity{UserArn: g.arn}},
@@ -136,18 +150,15 @@ func (g gateway) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	payload, err := g.function(event)
-	var result events.APIGatewayProxyResponse
-	if err = cmp.Or(err, json.Unmarshal(payload, &result)); err != nil {
+	if !result.IsBase64Encoded {
+		return &http.Response{StatusCode: result.StatusCode, Body: io.NopCloser(strings.NewReader(result.Body))}, nil
+	}
+	zipped, err := base64.StdEncoding.DecodeString(result.Body)
+	if err != nil {
 		return nil, err
 	}
-	var content io.Reader = bytes.NewBufferString(result.Body)
-	if result.IsBase64Encoded {
-		if content, err = gzip.NewReader(base64.NewDecoder(base64.StdEncoding, content)); err != nil {
-			return nil, err
-		}
-	}
-	return &http.Response{StatusCode: result.StatusCode, Body: io.NopCloser(content)}, nil
+	content, err := gzip.NewReader(bytes.NewReader(zipped))
+	return &http.Response{StatusCode: result.StatusCode, Body: content}, err
 }
 
 // timed returns f, and adds the time of each invocation to s.

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"slices"
+	"os"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
 
 // outcome is how one append ended, after any retries.
@@ -21,8 +20,11 @@ type outcome struct {
 	id int64
 	// refusal is zero if the append was acknowledged.
 	refusal refusal
-	// wait is the time of its slowest commit request.
-	wait time.Duration
+	// wait is the time of its slowest commit request, and took that from its first load to its end.
+	wait, took time.Duration
+	ended      time.Time
+	// writer is the place of its appender in a race.
+	writer, tries int
 }
 
 // tally adds up races. Its rate leaves out the appends that were still under way when a
@@ -41,11 +43,14 @@ func (s tally) String() string {
 	return figure(s.rate()) + " / " + figure(100*float64(s.failed)/float64(s.landed+s.failed))
 }
 
-// sharedTable creates an empty table and returns its path.
-func (n namespace) sharedTable(t *testing.T, rebase bool) string {
+// rebasing is the property that has Serac rebase a table's appends.
+const rebasing = `"serac.commit.rebase-appends":"true"`
+
+// sharedTable creates an empty table and returns its path. The properties are members of a JSON object.
+func (n namespace) sharedTable(t *testing.T, properties ...string) string {
 	name := fmt.Sprintf("events_%07d", tablesMade.Add(1))
-	_, err := n.call(http.MethodPost, n.tablesPath(), fmt.Sprintf(
-		`{"name":%q,"schema":%s,"properties":{"format-version":"2","serac.commit.rebase-appends":"%t"}}`, name, schema, rebase), nil)
+	members := strings.Join(append([]string{`"format-version":"2"`}, properties...), ",")
+	_, err := n.call(http.MethodPost, n.tablesPath(), fmt.Sprintf(`{"name":%q,"schema":%s,"properties":{%s}}`, name, schema, members), nil)
 	must(t, err)
 	return n.tablesPath() + "/" + name
 }
@@ -73,11 +78,15 @@ func (s *tally) race(t *testing.T, appenders []appender, enough int, limit time.
 		return now.Before(closes)
 	}
 	group, broken := errgroup.WithContext(interrupted)
+	// The second seed keeps the snapshot ids of a tally's races apart.
+	earlier := uint64(s.landed + s.failed)
 	for i, a := range appenders {
-		a.random = rand.New(rand.NewPCG(uint64(i), 0))
+		a.random = rand.New(rand.NewPCG(uint64(i), earlier))
 		group.Go(func() error {
 			for broken.Err() == nil {
-				if o, err := a.append(); err != nil || !note(o) {
+				o, err := a.append()
+				o.writer = i
+				if err != nil || !note(o) {
 					return err
 				}
 			}
@@ -89,62 +98,15 @@ func (s *tally) race(t *testing.T, appenders []appender, enough int, limit time.
 	return outcomes
 }
 
-// verify reads the table down to its manifests. An acknowledged append must be there once,
-// as a snapshot and as a data file, and a refused one not at all. After a 500, either is right.
-func (a *appender) verify(outcomes []outcome) error {
-	table, manifests, err := a.load()
-	if err != nil {
-		return err
-	}
-	named := make([][]string, len(manifests))
-	if err := inParallel(len(manifests), func(i int) error {
-		content, err := a.read(manifests[i].Path)
-		if err == nil {
-			named[i], err = manifest.Files(content)
-		}
-		return err
-	}); err != nil {
-		return err
-	}
-	paths, files := slices.Concat(named...), map[string]int{}
-	for _, path := range paths {
-		files[path]++
-	}
-	parents, history := map[int64]int64{}, map[int64]int{}
-	for _, s := range table.Snapshots {
-		parents[s.ID] = s.Parent
-	}
-	for id := table.Current; id > 0 && history[id] < 2; id = parents[id] {
-		history[id]++
-	}
-	total := 0
+// reportFailures prints how many appends got each status, and the first refusal with it.
+func reportFailures(label string, outcomes []outcome) {
+	byStatus := map[int][]outcome{}
 	for _, o := range outcomes {
-		want, got := 0, files[dataPath(table.Location, o.id)]
-		if o.refusal.status == 0 || o.refusal.status == http.StatusInternalServerError && got > 0 {
-			want = 1
-		}
-		if total += want; got != want || history[o.id] != want {
-			return fmt.Errorf("%s: append %d (refused with %d) has %d data files and %d snapshots on main, want %d", a.loads.name, o.id, o.refusal.status, got, history[o.id], want)
+		if o.refusal.status != 0 {
+			byStatus[o.refusal.status] = append(byStatus[o.refusal.status], o)
 		}
 	}
-	if len(paths) != total || len(table.Snapshots) != total {
-		return fmt.Errorf("%s: %d appends left %d data files and %d snapshots", a.loads.name, total, len(paths), len(table.Snapshots))
-	}
-	return nil
-}
-
-func TestALostARefusedOrAStrayAppendFailsTheRace(t *testing.T) {
-	n := startSerac(t).scratch(t)
-	a := appender{loads: n.client, commits: n.client, path: n.sharedTable(t, false), files: unsynced{}}
-	right := new(tally).race(t, []appender{a}, 2, patience)
-	must(t, a.verify(right))
-	for name, wrong := range map[string][]outcome{
-		"lost":    {right[0], right[1], {id: 7}},
-		"refused": {right[0], {id: right[1].id, refusal: refusal{status: http.StatusConflict}}},
-		"stray":   right[:1],
-	} {
-		if a.verify(wrong) == nil {
-			t.Errorf("a %s append passed", name)
-		}
+	for _, failed := range byStatus {
+		fmt.Fprintf(os.Stderr, "%s: %d appends failed like this one, after %s ms: %v\n", label, len(failed), ms(failed[0].wait), failed[0].refusal)
 	}
 }
