@@ -23,7 +23,11 @@ var parquetTemplate = sync.OnceValues(func() ([]byte, error) {
 	root := parquetschema.MustGroup(parquetschema.NewGroupNode("table", parquet.Repetitions.Required, parquetschema.FieldList{id}, -1))
 	var content bytes.Buffer
 	w := file.NewParquetWriter(&content, root, file.WithWriterProps(parquet.NewWriterProperties(parquet.WithDictionaryDefault(false), parquet.WithStats(false))))
-	column, err := w.AppendRowGroup().NextColumn()
+	group, err := w.AppendRowGroupChecked()
+	if err != nil {
+		return nil, err
+	}
+	column, err := group.NextColumn()
 	if err != nil {
 		return nil, err
 	}
