@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
-	"path"
 	"path/filepath"
 	"time"
 
@@ -93,7 +92,8 @@ func (a *appender) try(p *pendingAppend) error {
 	}
 	sent := time.Now()
 	_, err = a.commits.call(http.MethodPost, a.path, commitOf(base, p, list), scanner(func(reply []byte) error {
-		if bytes.Contains(reply, []byte(path.Base(list))) {
+		// The UUID at the end is enough, and a short text is found much faster.
+		if bytes.Contains(reply, []byte(list[len(list)-len(uuid.Nil.String()+".avro"):])) {
 			p.lists = p.lists[:len(p.lists)-1]
 		}
 		return nil
