@@ -9,37 +9,40 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/auth"
 	"github.com/serac-catalog/serac/internal/catalog/deletion"
 	"github.com/serac-catalog/serac/internal/catalog/guard"
+	"github.com/serac-catalog/serac/internal/catalog/handover"
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/catalog/txn"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
 // CommitTable applies a commit to a table's current state, again if another commit
 // comes first, and returns the state that it led to. The innermost function is the plan of one
-// attempt; rebasing and unlessResent only come into play once the loop would refuse.
+// attempt; rebasing, unlessResent and awaitTurn only come into play once the loop would refuse.
 func (c *Call) CommitTable(ctx context.Context, id naming.Ident, commit *metadata.Commit) (Table, error) {
 	var planned error
-	var base *metadata.Table
+	t, lastStart := &Target{TableCommit: TableCommit{Ident: id, Commit: commit}}, txn.LastStart(ctx)
 	r, err := rebasing(ctx, c, "", func(onConflict conflictRule) (Result, error) {
 		return c.Committing().ApplyTo(ctx, journal.Table, id, func(ch *Change) error {
-			t := &Target{TableCommit: TableCommit{Ident: id, Commit: commit}}
+			t = &Target{TableCommit: t.TableCommit}
 			if t.read(ctx, c.Auth); t.repeats() {
 				ch.Result = ResultOf(t.Pointer, t.Base)
 				return nil
 			}
-			ch.onConflict, base = onConflict, t.Base
+			ch.onConflict = onConflict
 			ch.Result, planned = ch.CommitTable(ctx, t)
 			return planned
 		})
 	})
 	// A failed requirement rests on the very read that found no repeat.
-	if err != nil && (!errors.Is(err, planned) || commit.Creates() || mayHaveExpired(commit, base)) {
+	if err != nil && (!errors.Is(err, planned) || commit.Creates() || mayHaveExpired(commit, t.Base)) {
 		r, err = unlessResent(ctx, c, []TableCommit{{Ident: id, Commit: commit}}, "", r, err)
 	}
+	awaitTurn(ctx, c, t, err, lastStart)
 	return outcome[*metadata.Table](ctx, c, journal.Table, id, r, err)
 }
 
@@ -75,6 +78,9 @@ func (ch *Change) CommitTable(ctx context.Context, t *Target) (Result, error) {
 		err = ch.checkParents(ctx, t)
 	} else if ch.onConflict != nil && refusal.ReasonOf(err) == refusal.CommitFailed {
 		err = ch.onConflict(t, err)
+	}
+	if err == nil && next != t.Base {
+		err = ch.giveWay(ctx, t)
 	}
 	if err != nil {
 		return Result{}, err
@@ -136,6 +142,12 @@ func (ch *Change) pointerUpdate(p *item.Pointer, location string, version int64,
 	attributes["metadata_location"], attributes["version"], attributes["claims"] = location, version, p.Claims
 	if ch.changesProtection {
 		attributes[protectedAttribute] = p.Protected
+	}
+	if ch.writer != "" && p.ReservedBy(ch.writer) {
+		attributes[item.ReservedUntilAttribute] = 0
+	}
+	if ch.leads {
+		attributes[item.LeaderUntilAttribute] = handover.LeaseEnd()
 	}
 	if p.ConsentChanged {
 		attributes["consent"], attributes["registered"] = p.Consent, p.Registered

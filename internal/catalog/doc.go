@@ -9,6 +9,8 @@
 //
 // The packages below it, from the top down:
 //
+//	line      when a writer that has lost a commit is told
+//	handover  the appends that one instance commits for others
 //	claim     keeps locations apart
 //	admin     roles, principals, grants and warehouses
 //	lookup    listings

@@ -3,7 +3,6 @@ package catalog_test
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -97,7 +96,9 @@ func TestAResendOfARebasedAppendIsARepeatEvenWithoutItsList(t *testing.T) {
 	})
 }
 
-func TestOnlyAPlainAppendIsRebased(t *testing.T) {
+func TestOnlyAPlainAppendIsRebased(t *testing.T) { synctest.Test(t, onlyAPlainAppendIsRebased) }
+
+func onlyAPlainAppendIsRebased(t *testing.T) {
 	type edit = func(rig.Object, *manifest.List)
 	file := func(name string, value any) edit {
 		return func(entry rig.Object, _ *manifest.List) { entry["data_file"].(rig.Object)[name] = value }
@@ -230,9 +231,8 @@ func appendersShareASwap(t *testing.T) {
 	send := func(c *rig.Client, i int) rig.Reply {
 		return c.As(principals[i%2]).With("Idempotency-Key", fmt.Sprintf("01890a5d-ac96-774b-bcce-b302099a805%d", i)).Post(table, appends[i].Commit).Is(200)
 	}
-	c := r.Instance(t, rig.WithEveryWrite(func(send func() error) error { swaps.Add(1); return send() }), func(config *state.Config) {
-		config.Store = slowQueries{config.Store}
-	})
+	c := r.Instance(t, rig.WithEveryWrite(func(send func() error) error { swaps.Add(1); return send() }))
+	b.reserveFor(time.Second)
 	race(len(appends), func(i int) { send(c, i) })
 	same(t, swaps.Load(), 1)
 	records := r.Journal(t, r.EntityID(t, "db", "t"))[3:]
@@ -252,58 +252,20 @@ func appendersShareASwap(t *testing.T) {
 	same(t, len(b.Get(table).Table().Chain()), 8)
 }
 
-// slowQueries holds a worker up at its look at the line, until every other goroutine waits.
-type slowQueries struct{ store.Store }
-
-func (s slowQueries) Query(ctx context.Context, q store.Query) (store.Page, error) {
-	time.Sleep(time.Millisecond)
-	return s.Store.Query(ctx, q)
-}
-
-func TestInstancesTakeTurnsAndPassADeadOne(t *testing.T) { synctest.Test(t, instancesTakeTurns) }
-
-func instancesTakeTurns(t *testing.T) {
-	const writers = 20
-	r := rig.Local(t)
-	b := withRebasing(t, r, 2)
-	b.Post(table, b.write(2).Commit).Is(200)
-	var appends []rig.Appended
-	for id := range int64(writers) {
-		appends = append(appends, b.write(id+3))
-	}
-	var files rig.Files
-	dead, err := store.Encode(map[string]int64{"until": time.Now().Add(time.Minute).UnixMilli()})
-	rig.Must(t, err)
-	key := store.Key{Partition: "line#default#" + r.EntityID(t, "db", "t"), Sort: fmt.Sprint(time.Now().UnixMilli() - 1)}
-	rig.Must(t, r.Store.Write(t.Context(), store.Transaction{Token: "t", Actions: []store.Action{{Verb: store.Put, Key: key, Item: dead}}}))
-	slow := rig.WithEveryWrite(func(send func() error) error { time.Sleep(50 * time.Millisecond); return send() })
-	var instances []*rig.Client
-	for range writers {
-		instances = append(instances, r.Instance(t, slow, files.Watch))
-	}
-	race(writers, func(i int) {
-		time.Sleep(time.Duration(i) * 5 * time.Millisecond)
-		instances[i].Post(table, appends[i].Commit).Is(200)
-	})
-	chain := b.Get(table).Table().Chain()
-	same(t, []any{len(chain), slices.IsSortedFunc(chain, func(a, b int64) int { return int(b - a) })}, []any{writers + 2, true})
-	same(t, len(files.Created()), 2*writers)
-}
-
-// interrupted runs a function before each look at a table's line, and after a pointer was not found.
+// interrupted runs a function before the second read of a pointer, which is the rebase's, and after a pointer was not found.
 type interrupted struct {
 	store.Store
+	reads     *int
 	meanwhile func()
 }
 
-func (s interrupted) Query(ctx context.Context, q store.Query) (store.Page, error) {
-	if strings.HasPrefix(q.Partition, item.LinePrefix) {
-		s.meanwhile()
-	}
-	return s.Store.Query(ctx, q)
-}
-
 func (s interrupted) Get(ctx context.Context, key store.Key) (store.Item, error) {
+	if item.IsPointer(key) {
+		*s.reads++
+		if *s.reads == 2 {
+			s.meanwhile()
+		}
+	}
 	stored, err := s.Store.Get(ctx, key)
 	if stored == nil && item.IsPointer(key) {
 		s.meanwhile()
@@ -318,7 +280,7 @@ func TestAnAppendIsRebasedAlthoughItsTableWasDroppedForAMoment(t *testing.T) {
 	id := r.EntityID(t, "db", "t")
 	steps := []func(){func() { b.Delete(table).Is(204) }, func() { b.Undrop(id, rig.Object{}).Is(200) }}
 	r.Instance(t, func(config *state.Config) {
-		config.Store = interrupted{config.Store, func() {
+		config.Store = interrupted{config.Store, new(int), func() {
 			if len(steps) > 0 {
 				steps[0]()
 				steps = steps[1:]

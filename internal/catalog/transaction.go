@@ -7,6 +7,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
+	"github.com/serac-catalog/serac/internal/catalog/txn"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
@@ -40,37 +41,42 @@ func (c *Call) CommitTransaction(ctx context.Context, commits []TableCommit, dig
 		}
 		named[subjects[i]] = true
 	}
+	var refused *Target
+	lastStart := txn.LastStart(ctx)
 	_, err := rebasing(ctx, c, digest, func(onConflict conflictRule) (Result, error) {
-		return c.Committing().Apply(ctx, subjects, func(ch *Change) error {
+		return c.Committing().Apply(ctx, subjects, func(ch *Change) (err error) {
 			// DuckDB sends every commit here. With several tables, one's updates may rest on another's state.
 			ch.Tx.Transaction = digest
 			if len(commits) == 1 {
 				ch.onConflict = onConflict
 			}
-			return ch.commitTables(ctx, commits)
+			refused, err = ch.commitTables(ctx, commits)
+			return err
 		})
 	})
 	_, err = unlessResent(ctx, c, commits, digest, Result{}, err)
+	awaitTurn(ctx, c, refused, err, lastStart)
 	return err
 }
 
-func (ch *Change) commitTables(ctx context.Context, commits []TableCommit) error {
+// commitTables returns the table that an error is about, if it is about one.
+func (ch *Change) commitTables(ctx context.Context, commits []TableCommit) (*Target, error) {
 	ch.tables = len(commits)
 	targets := readTargets(ctx, ch.Auth, commits)
 	if witness, err := resent(ctx, ch.Auth, targets, ch.Tx.Transaction); witness != nil || err != nil {
-		return err
+		return nil, err
 	}
 	for _, t := range targets {
 		planned := len(ch.Tx.Records)
 		if _, err := ch.CommitTable(ctx, t); err != nil {
-			return err
+			return t, err
 		}
 		// The other tables' updates may rest on this one's requirements.
 		if len(ch.Tx.Records) == planned {
 			ch.Tx.Add(store.Action{Verb: store.Check, Key: ch.DB.Keys.Pointer(journal.Table, t.Ident), If: t.Pointer.Unchanged()})
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // readTargets leaves errors with their targets, so that the first table's refusal is the one reported.

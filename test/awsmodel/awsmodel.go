@@ -22,17 +22,16 @@ const (
 
 	putDelay       = 60 * time.Millisecond
 	putDelayPerMiB = 20 * time.Millisecond
-	// A transaction takes 8 ms with one action and 25 ms with five. The line through those
-	// two is probably too slow for a large one, whose items DynamoDB prepares in parallel.
-	firstActionDelay = 8 * time.Millisecond
-	nextActionDelay  = 4250 * time.Microsecond
+	// A commit's transaction has two actions. DynamoDB prepares a transaction's items in parallel, so more add little.
+	commitDelay     = 15 * time.Millisecond
+	nextActionDelay = 500 * time.Microsecond
 )
 
 // PutDelay is the time that S3 takes to write a file of a size.
 func PutDelay(bytes int64) time.Duration { return putDelay + putDelayPerMiB*time.Duration(bytes)>>20 }
 
 func transactionDelay(actions int) time.Duration {
-	return firstActionDelay + nextActionDelay*time.Duration(actions-1)
+	return commitDelay + nextActionDelay*time.Duration(max(actions-2, 0))
 }
 
 // Usage is what a Table or a Bucket was asked to do.

@@ -93,7 +93,7 @@ func TestTheIndexAndTheStreamHaveTheItemsOfTheFeed(t *testing.T) {
 		}
 		started := time.Now()
 		f.Write(storetest.Put("a", at("3")), storetest.Put("b", at("2")), storetest.Put("c", at("1")), storetest.Put("d", at("31")), storetest.Put("e", nil))
-		if took := time.Since(started); took != 25*time.Millisecond {
+		if took := time.Since(started); took != 16500*time.Microsecond {
 			f.Errorf("five actions took %v", took)
 		}
 		f.Write(store.Action{Verb: store.Delete, Key: storetest.Key("b")})

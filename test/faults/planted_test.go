@@ -69,9 +69,15 @@ var bugs = []bug{
 		{"maintenance/orphans/survey.go", "case entry.Modified.IsZero() || !entry.Modified.Before(cutoff):", "case !BUG && !entry.Modified.Before(cutoff):"}}},
 	{"a commit on a parent that has expired", "needed files exist", []edit{{"catalog/commit.go", "if !missing {", "if BUG || !missing {"}}},
 	{"appends that share a swap and not their manifests", rowsOnce, []edit{
-		{"iceberg/rebase/batch.go", "b.heads[p.Branch] = list.Manifests\n\treturn", "if !BUG { b.heads[p.Branch] = list.Manifests }\n\treturn"}}},
-	{"a rebased manifest that keeps its row ids", uniqueNumbers, []edit{before("iceberg/rebase/batch.go", "content, rowIDs, err := list.EncodeAt(",
+		{"iceberg/rebase/batch.go", "b.heads[p.Branch] = head{location, list.Manifests, tail}", "if !BUG { b.heads[p.Branch] = head{location, list.Manifests, tail} }"}}},
+	{"a rebased manifest that keeps its row ids", uniqueNumbers, []edit{before("iceberg/rebase/batch.go", "content, rowIDs, tail, err := list.EncodeOnto(",
 		`if BUG { copy(list.Manifests, p.added); list.Manifests[0].SequenceNumber = place.SequenceNumber }`)}},
+	{"a refusal of an append that is still handed over", "refused changes never appear", []edit{
+		before("catalog/handover/handover.go", "action, err := End(key, withdrawn)", `if BUG { return withdrawn, nil }`)}},
+	{"a leader that commits an append which was withdrawn", "refused changes never appear", []edit{
+		before("catalog/rebase_stack.go", "tx.Handovers = append(tx.Handovers, landed)", `if BUG { landed.If = nil }`)}},
+	{"a leader that does not end the appends which it commits", "refused changes never appear", []edit{
+		{"catalog/rebase_stack.go", "if a.stored == (store.Key{}) {", "if BUG || a.stored == (store.Key{}) {"}}},
 	{"rebasing whatever the summary says", onlyPlain, []edit{before("iceberg/metadata/append.go", `if operation := summary["operation"]`, `if BUG { return nil }`)}},
 	{"no memory of the client's list", landsUnrefused, []edit{{"iceberg/metadata/append.go", `original != "" {`, `original != "" && !BUG {`}}},
 	{"compaction that overlooks a conflict", rowsUnchanged, []edit{{"maintenance/compact/swap.go", "!c.allows(", "!BUG && !c.allows("}}},

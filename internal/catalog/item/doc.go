@@ -31,7 +31,10 @@
 //	receipt#W#DIGEST    receipt          Receipt
 //	fence#W#ATTEMPT     fence            nothing but its expiry
 //	redo#ATTEMPT        redo             StoredRedo
-//	line#W#ID           TIME#RANDOM      Ticket
+//
+//	Many writers
+//	line#W#ID#writers   TIME#RANDOM      Ticket
+//	line#W#ID#SHARD     TIME#RANDOM      HandedAppend
 //
 //	Maintenance
 //	upkeep#W#ID         sweep            Lease

@@ -204,7 +204,12 @@ func (k Keys) Fence(attempt string) store.Key {
 }
 
 // Line returns the partition of a table's Tickets.
-func (k Keys) Line(entity string) string { return k.partition(LinePrefix, entity) }
+func (k Keys) Line(entity string) string { return k.partition(LinePrefix, entity+"#writers") }
+
+// HandedAppends returns one of the partitions of a table's HandedAppends.
+func (k Keys) HandedAppends(entity string, shard int) string {
+	return k.partition(LinePrefix, entity+"#"+strconv.Itoa(shard))
+}
 
 // Lease returns the key of a table's Lease.
 func (k Keys) Lease(p *Pointer) store.Key { return k.maintenance(p.ID, "sweep") }

@@ -38,6 +38,7 @@ type Pointer struct {
 	Exports int64 `dynamodbav:"exports,omitempty"`
 	Guarded
 	provenance
+	Precedence
 
 	// ConsentChanged makes the next update of the pointer store its Consent.
 	ConsentChanged bool `dynamodbav:"-"`

@@ -94,10 +94,3 @@ func DecodeRedo(item store.Item) (Redo, error) {
 	}
 	return redo, err
 }
-
-// Ticket is a place in the line of the instances that rebase appends to one table.
-type Ticket struct {
-	// UntilMS is when its holder gives up, or 0 once that has left.
-	UntilMS int64 `dynamodbav:"until"`
-	Expires int64 `dynamodbav:"expires"`
-}

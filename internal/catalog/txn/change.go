@@ -27,6 +27,8 @@ type Change struct {
 	Transaction string
 	// Receipts are those of other requests that share the change.
 	Receipts []store.Action
+	// Handovers end the appends that other instances have stored. No backup holds their items, so they need no redo.
+	Handovers []store.Action
 	// ChangesPolicy is set by a change to roles, grants, clients or warehouses.
 	ChangesPolicy bool
 	// AfterLanding is tidying up, which cannot fail the change.
@@ -82,6 +84,9 @@ func (ch *Change) seal(ctx context.Context, result any) ([]store.Action, error) 
 	epoch, effects, err := ch.effects(ctx)
 	if err != nil {
 		return nil, err
+	}
+	for _, handover := range ch.Handovers {
+		ch.Add(handover)
 	}
 	logged := len(ch.Actions)
 	for _, r := range ch.Records {

@@ -48,8 +48,23 @@ func (p *Pace) Pause(ctx context.Context, cost time.Duration) {
 	if left := time.Until(p.LastStart); left > 0 {
 		wait = min(wait, left)
 	}
+	Sleep(ctx, wait)
+}
+
+// Err returns ErrOutOfTime once no attempt may begin.
+func (p *Pace) Err(ctx context.Context) error {
+	if ctx.Err() != nil || !time.Now().Before(p.LastStart) {
+		return ErrOutOfTime
+	}
+	return nil
+}
+
+// Sleep reports false if ctx ended first.
+func Sleep(ctx context.Context, span time.Duration) bool {
 	select {
-	case <-time.After(wait):
+	case <-time.After(span):
+		return true
 	case <-ctx.Done():
+		return false
 	}
 }

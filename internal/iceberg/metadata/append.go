@@ -49,6 +49,8 @@ func (s Snapshot) WrittenList() string {
 type Append struct {
 	Snapshot
 	Branch string
+	// Sent can be parsed again, by another process.
+	Sent Request
 
 	ref ref
 	// others are the requirements but for the branch's.
@@ -60,7 +62,7 @@ func (c *Commit) Append() (*Append, error) {
 	if len(c.updates) != 2 || len(c.added) != 1 || c.moved == nil || c.moved.kind != "branch" || c.moved.snapshot != c.added[0].ID {
 		return nil, errors.New("the commit does more than add one snapshot to a branch")
 	}
-	a := &Append{Snapshot: c.added[0], Branch: c.moved.name, ref: *c.moved}
+	a := &Append{Snapshot: c.added[0], Branch: c.moved.name, Sent: c.sent, ref: *c.moved}
 	for _, r := range c.requirements {
 		if r.ref != a.Branch || !sameID(r.wants, a.Parent) {
 			a.others = append(a.others, r)
@@ -78,6 +80,12 @@ func (c *Commit) Append() (*Append, error) {
 		return nil, fmt.Errorf("the snapshot %w", err)
 	}
 	return a, nil
+}
+
+// HasLanded is Commit.Repeats for an append.
+func (a *Append) HasLanded(t *Table) bool {
+	landed, found := t.Snapshot(a.ID)
+	return found && a.sameFiles(landed)
 }
 
 // CheckRebase says why an append cannot go on top of its branch as that is now, as far as metadata can tell.
@@ -112,12 +120,24 @@ func (t *Table) CheckRebase(a *Append) error {
 		}
 	}
 	for _, s := range later {
-		summary := s.Summary()
-		delete(summary, RebasedFrom)
-		if err := checkPlain(summary); err != nil {
+		if err := t.checkPassable(s); err != nil {
 			return fmt.Errorf("the snapshot %d came first, and %w", s.ID, err)
 		}
 	}
+	return nil
+}
+
+// checkPassable says why no append is moved past a snapshot. A replace changes no row, so it is no obstacle.
+func (t *Table) checkPassable(s Snapshot) error {
+	if _, known := t.passable.Load(s.ID); known {
+		return nil
+	}
+	summary := s.Summary()
+	delete(summary, RebasedFrom)
+	if err := checkPlain(summary); err != nil && summary["operation"] != "replace" {
+		return err
+	}
+	t.passable.Store(s.ID, true)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // A builder is a table in the middle of a commit. It never writes to its base.
@@ -98,7 +99,8 @@ func (b *builder) build(ch Change) (*Table, error) {
 		b.completeLayout()
 	}
 	t := &Table{
-		header: b.header, counters: b.counters, updated: ch.Now.UnixMilli(), schema: current,
+		passable: new(sync.Map),
+		header:   b.header, counters: b.counters, updated: ch.Now.UnixMilli(), schema: current,
 		schemas: b.schemas.entries(), specs: b.specs.entries(), orders: b.orders.entries(),
 		snapshots: b.snapshots.entries(), refs: b.refs.entries(), keys: b.keys.entries(),
 		statistics: b.statistics.entries(), partitionStatistics: b.partitionStatistics.entries(),

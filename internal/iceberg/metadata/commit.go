@@ -3,6 +3,7 @@ package metadata
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -16,7 +17,12 @@ type Commit struct {
 	added        []Snapshot        // by add-snapshot
 	moved        *ref              // by the last set-snapshot-ref that follows one of those
 	properties   map[string]string // by set-properties
+	// sent is the request, if it has the size of an append.
+	sent Request
 }
+
+// Request is the requirements and updates of a commit, as they were sent.
+type Request struct{ Requirements, Updates []jsontext.Value }
 
 // ParseCommit decodes the requirements and updates of a CommitTableRequest. It keeps no reference to them.
 func ParseCommit(requirements, updates []jsontext.Value) (*Commit, error) {
@@ -30,7 +36,17 @@ func ParseCommit(requirements, updates []jsontext.Value) (*Commit, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(updates) == 2 && len(c.added) == 1 {
+		c.sent = Request{cloneAll(requirements), cloneAll(updates)}
+	}
 	return c, nil
+}
+
+func cloneAll(texts []jsontext.Value) (clones []jsontext.Value) {
+	for _, text := range texts {
+		clones = append(clones, text.Clone())
+	}
+	return clones
 }
 
 // readEach reads requirements or updates, whose kind is in the member named by discriminator.
@@ -56,6 +72,15 @@ func (c *Commit) Creates() bool { return c.creates }
 
 // AddsSnapshots reports whether the commit has an add-snapshot update.
 func (c *Commit) AddsSnapshots() bool { return len(c.added) > 0 }
+
+// Writer names who sent a commit that adds snapshots, by the id of the last: clients keep that when they retry.
+// It is "" for any other commit.
+func (c *Commit) Writer() string {
+	if len(c.added) == 0 {
+		return ""
+	}
+	return strconv.FormatInt(c.added[len(c.added)-1].ID, 10)
+}
 
 // Properties returns those that the commit sets, even to the values that the table has. The map must not be modified.
 func (c *Commit) Properties() map[string]string { return c.properties }

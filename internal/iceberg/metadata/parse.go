@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/google/uuid"
 )
@@ -22,7 +23,7 @@ func ParseTable(document []byte) (*Table, error) {
 
 func readTable(v value, quick shortcut) (*Table, error) {
 	defer v.t.release()
-	t := &Table{}
+	t := &Table{passable: new(sync.Map)}
 	t.document = v.t.text
 	t.formatVersion = v.need("format-version").integer()
 	if t.formatVersion < 1 || t.formatVersion > MaxFormatVersion {

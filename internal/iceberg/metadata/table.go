@@ -1,6 +1,9 @@
 package metadata
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Table is one state of a table. It is immutable and safe for concurrent use.
 type Table struct {
@@ -15,6 +18,9 @@ type Table struct {
 	statistics, partitionStatistics []statisticsFile
 	keys                            []encryptionKey
 	snapshotLog, metadataLog        []logEntry
+
+	// passable holds the ids that checkPassable has passed, since racing appends ask about the same snapshots.
+	passable *sync.Map
 }
 
 type counters struct {

@@ -19,6 +19,8 @@ import (
 const (
 	// maxAttempts is high because an attempt costs only a few small reads, while giving up wastes a rewrite.
 	maxAttempts = 40
+	// After racingAttempts, writers wait for the job. By then it has its manifests, so an attempt takes a fraction of the reservation.
+	racingAttempts, reservation = 2, 2 * time.Second
 	// maxPause moves attempts out of step with a writer that commits at a steady pace.
 	maxPause = 50 * time.Millisecond
 )
@@ -33,6 +35,9 @@ type proposal struct {
 // first. A nil proposal gives up. version is the format that the work so far was done for.
 func (r *run) land(ctx context.Context, d *draft, version int, propose func(*head) (*proposal, error)) (landed bool, err error) {
 	for attempt := range maxAttempts {
+		if attempt >= racingAttempts {
+			r.table.Reserve(ctx, d.id, reservation)
+		}
 		if err := r.table.Refresh(ctx); err != nil {
 			return false, err
 		}

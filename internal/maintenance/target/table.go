@@ -8,6 +8,7 @@ package target
 import (
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
@@ -17,6 +18,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/guard"
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/line"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
@@ -144,6 +146,13 @@ func (t *Table) apply(ctx context.Context, c *catalog.Call, plan func(*catalog.C
 		}
 		return plan(ch, p, d.(*metadata.Table))
 	})
+}
+
+// Reserve makes writers wait for the commit of a snapshot, for a job that they keep outrunning. If that fails, it races them again.
+func (t *Table) Reserve(ctx context.Context, snapshotID int64, length time.Duration) {
+	if p, _ := state.Reread(ctx, t.call.DB, t.pointer); p != nil {
+		line.Reserve(ctx, t.call.DB, p, strconv.FormatInt(snapshotID, 10), time.Now(), length)
+	}
 }
 
 // Jitter picks a pause below the window, for a job that has lost a commit and will try again.
