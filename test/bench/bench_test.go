@@ -41,6 +41,7 @@ var sections = []section{
 	{"memory", measureCommitMemory},
 	{"planning", measurePlanning},
 	{"expiry", measureExpiry},
+	{"recovery", measureRecovery},
 	{"endurance", measureEndurance},
 }
 
