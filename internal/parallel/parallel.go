@@ -5,6 +5,7 @@ package parallel
 
 import (
 	"context"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -13,16 +14,21 @@ import (
 // under way and starts no more. It returns nil only if every call did.
 func Each[T any](ctx context.Context, limit int, elements []T, do func(context.Context, T) error) error {
 	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(limit)
-	for _, element := range elements {
-		if inner.Err() == nil {
-			group.Go(func() error {
-				if err := inner.Err(); err != nil {
+	// A goroutine for each element would have to grow its stack each time.
+	var started atomic.Int64
+	for range min(max(limit, 1), len(elements)) {
+		group.Go(func() error {
+			for inner.Err() == nil {
+				i := int(started.Add(1)) - 1
+				if i >= len(elements) {
+					break
+				}
+				if err := do(inner, elements[i]); err != nil {
 					return err
 				}
-				return do(inner, element)
-			})
-		}
+			}
+			return nil
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
