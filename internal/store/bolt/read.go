@@ -95,6 +95,9 @@ func seek(cursor *bbolt.Cursor, prefix []byte, q store.Query) (key, data []byte)
 	return cursor.Prev()
 }
 
+// residentScanBytes is how much a scan reads between two releases of pages, so that the whole file is never resident.
+const residentScanBytes = 1 << 20
+
 // Scan implements store.Scanner. It is one read transaction, so the items are those
 // of one instant. A commit that has to grow the file's mapping waits until the loop
 // ends, so its body must not use the store, nor wait for anything slow.
@@ -103,7 +106,13 @@ func (s *Store) Scan(ctx context.Context) iter.Seq2[store.Item, error] {
 		err := s.db.View(func(tx *bbolt.Tx) error {
 			s.awaitFlush(tx.ID()) // as in view, but before the first item leaves
 			cursor := tx.Bucket(itemBucket).Cursor()
+			size := 0
 			for key, data := cursor.First(); key != nil && ctx.Err() == nil; key, data = cursor.Next() {
+				size += len(data)
+				if size > residentScanBytes {
+					releasePages(tx)
+					size = 0
+				}
 				found, err := decodeRecord(key, data)
 				if err != nil || !yield(found.item, nil) {
 					return err
