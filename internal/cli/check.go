@@ -115,7 +115,7 @@ func onThisMachine(uri string) bool {
 	return err == nil && client.OnThisMachine(u)
 }
 
-// checkPlace checks a backup that it does not keep, since that is of one instant on any store.
+// checkPlace checks the items of one instant. A scan of bbolt has those; of DynamoDB it takes a temporary backup.
 func checkPlace(ctx context.Context, at placeFlags, options integrity.Options) (_ integrity.Report, err error) {
 	p, err := at.open(ctx, false)
 	if err != nil {
@@ -126,7 +126,11 @@ func checkPlace(ctx context.Context, at placeFlags, options integrity.Options) (
 	if err != nil {
 		return integrity.Report{}, err
 	}
-	copying.Progress, options.Now, options.Current = options.Progress, copying.Now, integrity.Reread(p.store)
+	options.Now, options.Current = copying.Now, integrity.Reread(p.store)
+	if p.dynamo == nil {
+		return integrity.Check(ctx, backup.Items(ctx, p.store, copying), options)
+	}
+	copying.Progress = options.Progress
 	return integrity.Check(ctx, spooled(func(file *os.File) error {
 		_, _, err := backup.Take(ctx, p.store, file, copying)
 		return err

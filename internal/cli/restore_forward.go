@@ -126,6 +126,7 @@ func (r *restoration) arguments() string {
 func (r *restoration) search(ctx context.Context) (*rollforward.Plan, error) {
 	config := r.forward.search
 	config.Store, config.Files, config.Principal, config.Progress = r.store, r.files, operatorPrincipal, r.bar.update
+	config.Exclusive = r.dynamo == nil // this process holds the data folder's lock
 	var named []objects.Location
 	for _, c := range append(r.forward.takes, r.forward.leaves...) {
 		named = append(named, c.file)

@@ -131,6 +131,7 @@ func readLines(r io.Reader, summary *Summary, yield func(store.Item, error) bool
 		return fmt.Errorf("it has version %d, and this release of Serac reads up to %d; upgrade Serac", head.Version, Version)
 	}
 	*summary = Summary{Began: head.Began}
+	var decoder itemDecoder
 	for {
 		digest.Write(lines.Bytes())
 		digest.Write([]byte{'\n'})
@@ -140,8 +141,8 @@ func readLines(r io.Reader, summary *Summary, yield func(store.Item, error) bool
 		if bytes.HasPrefix(lines.Bytes(), []byte(trailerStart)) {
 			break
 		}
-		item, err := attributevalue.UnmarshalMapJSON(lines.Bytes())
-		if summary.Items++; err != nil || store.Item(item).Key().Validate() != nil {
+		item, err := decoder.decode(lines.Bytes())
+		if summary.Items++; err != nil || item.Key().Validate() != nil {
 			return damaged(fmt.Sprintf("item %d cannot be read", summary.Items))
 		}
 		if !yield(item, nil) {

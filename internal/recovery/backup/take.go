@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"os"
 	"slices"
 	"time"
@@ -44,7 +45,12 @@ func Take(ctx context.Context, s store.Scanner, file *os.File, options Options) 
 
 // Copy writes a backup without checking it.
 func Copy(ctx context.Context, s store.Scanner, w io.Writer, options Options) (Summary, error) {
-	return Write(w, options.filled().Now(), func(yield func(store.Item, error) bool) {
+	return Write(w, options.filled().Now(), Items(ctx, s, options))
+}
+
+// Items yields what a backup would hold. It is Instant, but refuses a catalog whose restore has not finished.
+func Items(ctx context.Context, s store.Scanner, options Options) iter.Seq2[store.Item, error] {
+	return func(yield func(store.Item, error) bool) {
 		for stored, err := range Instant(ctx, s, options) {
 			if err == nil && stored.Key() == item.HeaderKey && stored.Text("restoring") != "" {
 				err = ErrUnfinished
@@ -53,7 +59,7 @@ func Copy(ctx context.Context, s store.Scanner, w io.Writer, options Options) (S
 				return
 			}
 		}
-	})
+	}
 }
 
 // Check judges whether the items of a backup agree with each other.

@@ -2,15 +2,23 @@ package integrity
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
+// path is what the rules need of an item.Path.
+type path struct {
+	Owner, Warehouse, Root string
+	Below                  int64
+	staged                 bool
+}
+
 func (c *checker) readPath(stored store.Item) {
-	p := &item.Path{}
-	if !c.decode(stored, p) {
+	var p item.Path
+	if !c.decode(stored, &p) {
 		return
 	}
 	at, err := item.PathAt(stored.Key())
@@ -18,7 +26,7 @@ func (c *checker) readPath(stored store.Item) {
 		c.violate(Claim, itemName(stored.Key()), "%v", err)
 		return
 	}
-	c.paths[at] = p
+	c.paths[at] = &path{strings.Clone(p.Owner), c.intern(p.Warehouse), c.intern(p.Root), p.Below, p.StagedBy != ""}
 }
 
 func (c *checker) checkClaims() {
@@ -28,7 +36,7 @@ func (c *checker) checkClaims() {
 			continue
 		}
 		// A staged create has no entity, and its claim stays until another takes it.
-		if owner := c.entities[entityKey{p.Warehouse, p.Owner}]; p.StagedBy == "" && (owner == nil || !slices.Contains(owner.Claims, at.String())) {
+		if owner := c.entities[entityKey{p.Warehouse, p.Owner}]; !p.staged && (owner == nil || !slices.Contains(owner.Claims, at.String())) {
 			c.violate(Claim, "location "+at.String(), "it is claimed for %s, which does not list it", c.holder(p))
 		}
 		root, err := objects.Parse(p.Root)
@@ -61,7 +69,7 @@ func (c *checker) checkClaims() {
 	}
 }
 
-func (c *checker) holder(p *item.Path) string {
+func (c *checker) holder(p *path) string {
 	if owner := c.entities[entityKey{p.Warehouse, p.Owner}]; owner != nil {
 		return owner.String()
 	}
@@ -100,5 +108,5 @@ func (c *checker) claimant(location string) *entity {
 
 func (e *entity) covers(location string) bool {
 	at, err := objects.Parse(location)
-	return err == nil && e.Uses(at)
+	return err == nil && e.uses(at)
 }

@@ -31,7 +31,7 @@ func (c *checker) checkDrops() {
 		if !e.dropped || e.UntilMS == 0 {
 			continue
 		}
-		if e.Purge && (e.State == item.StateKept || e.State == item.StatePurging) && c.listings[e.KeyIn(item.PurgeList, e.warehouse)] == nil {
+		if e.Purge && (e.State == item.StateKept || e.State == item.StatePurging) && c.listings[e.keyIn(item.PurgeList)] == nil {
 			c.violate(Drop, e, "its purge has not ended, but is not on the list of purges")
 		}
 		// An entry is left to expire once its time is up, by this clock or by the last writer's.
@@ -39,13 +39,13 @@ func (c *checker) checkDrops() {
 		if h := c.histories[entityKey{e.warehouse, e.ID}]; h != nil {
 			now = max(now, h.runs[len(h.runs)-1].last.atMS)
 		}
-		if l := c.listings[e.KeyIn(item.RestorableList, e.warehouse)]; e.UntilMS > now && (l != nil && l.State == item.StateKept) != (e.State == item.StateKept) {
+		if l := c.listings[e.keyIn(item.RestorableList)]; e.UntilMS > now && (l != nil && l.State == item.StateKept) != (e.State == item.StateKept) {
 			c.violate(Drop, e, "it is %s, and the list of what can be restored says otherwise", e.State)
 		}
 	}
 	for key, l := range c.listings {
 		switch e := c.entities[entityKey{item.ScopeOf(key), l.ID}]; {
-		case e == nil || !e.dropped || e.KeyIn(item.KindOf(key), e.warehouse) != key:
+		case e == nil || !e.dropped || e.keyIn(item.KindOf(key)) != key:
 			c.violate(Drop, itemName(key), "it lists a drop of %s that does not stand", l.ID)
 		case item.KindOf(key) == item.PurgeList && (!e.Purge || e.State == item.StatePurged || e.State == item.StateRetained):
 			c.violate(Drop, e, "it is on the list of purges, and awaits none")

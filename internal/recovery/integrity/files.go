@@ -165,7 +165,7 @@ const droppedBoundsAdvice = "If it is still wanted, restore it with `serac undro
 func boundsFault(ctx context.Context, files objects.Store, e *entity, table *metadata.Table) (string, error) {
 	bounds, err := manifest.NewBoundsCheck(table, func(path string) ([]byte, error) {
 		at, unparsed := objects.ParseFile(path)
-		if unparsed != nil || !e.Uses(at) {
+		if unparsed != nil || !e.uses(at) {
 			return nil, nil
 		}
 		content, err := files.Get(ctx, at, manifest.MaxBytes)

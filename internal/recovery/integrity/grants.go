@@ -65,5 +65,5 @@ func (c *checker) describes(g *grant, e *entity) bool {
 	case e.Kind == journal.Warehouse:
 		return g.Warehouse == e.Name
 	}
-	return fullName(g.Namespace, g.Name) == fullName(e.Namespace, e.Name) && len(g.Above) > 0 && slices.Equal(g.Above[1:], e.lineage())
+	return fullName(g.Namespace, g.Name) == fullName(e.Namespace, e.Name) && len(g.Above) > 0 && slices.Equal(g.Above[1:], e.lineage)
 }

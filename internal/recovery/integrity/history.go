@@ -29,7 +29,7 @@ type step struct {
 }
 
 // run is a stretch of versions without a gap, of which only the ends are kept.
-type run struct{ first, last step }
+type run struct{ first, last *step }
 
 // history is the records of one entity.
 type history struct {
@@ -37,15 +37,27 @@ type history struct {
 	runs []run
 }
 
-func (h *history) name(s step) string { return describe(s.kind, s.after.name, h.key) }
+func (h *history) name(s *step) string { return describe(s.kind, s.after.name, h.key) }
 
 func (c *checker) extendHistory(r *record) {
-	s := step{version: r.Version, epoch: r.Epoch, atMS: r.AtMS, kind: r.Kind, action: r.Action, uuid: r.UUID}
-	s.after = side{fullName(r.Namespace, r.Name), cmp.Or(r.MetadataLocation, r.OldMetadataLocation)}
-	s.before = side{cmp.Or(fullName(r.OldNamespace, r.OldName), s.after.name), cmp.Or(r.OldMetadataLocation, r.MetadataLocation)}
 	key := entityKey{r.Warehouse, r.Entity}
+	// A step shares its strings with its entity, if that has been read.
+	e := c.entities[key]
+	if e == nil {
+		e = &entity{}
+	}
+	s := &step{
+		version: r.Version, epoch: r.Epoch, atMS: r.AtMS, uuid: keep(r.UUID, e.UUID),
+		kind: journal.Kind(c.intern(string(r.Kind))), action: journal.Action(c.intern(string(r.Action))),
+	}
+	s.after = side{keep(fullName(r.Namespace, r.Name), e.Name), keep(cmp.Or(r.MetadataLocation, r.OldMetadataLocation), e.MetadataLocation)}
+	s.before = side{
+		keep(cmp.Or(fullName(r.OldNamespace, r.OldName), s.after.name), s.after.name),
+		keep(cmp.Or(r.OldMetadataLocation, r.MetadataLocation), s.after.location),
+	}
 	h := c.histories[key]
 	if h == nil {
+		key = entityKey{c.intern(r.Warehouse), keep(r.Entity, e.ID)}
 		c.histories[key] = &history{key, []run{{s, s}}}
 		return
 	}
@@ -58,7 +70,7 @@ func (c *checker) extendHistory(r *record) {
 }
 
 // checkLink compares a record with that of the version before.
-func (c *checker) checkLink(h *history, a, b step) {
+func (c *checker) checkLink(h *history, a, b *step) {
 	switch {
 	case b.epoch < a.epoch:
 		c.violate(Journal, h.name(b), "version %d is of epoch %d, after one of epoch %d", b.version, b.epoch, a.epoch)
@@ -96,9 +108,9 @@ func (c *checker) checkHistories() {
 }
 
 // checkRuns looks for gaps, and returns the last record. e may be nil.
-func (c *checker) checkRuns(h *history, e *entity) step {
+func (c *checker) checkRuns(h *history, e *entity) *step {
 	slices.SortFunc(h.runs, func(a, b run) int { return cmp.Compare(a.first.version, b.first.version) })
-	var last step
+	last := &step{}
 	if e != nil {
 		last.atMS = e.CreatedAtMS
 	}
@@ -114,10 +126,10 @@ func (c *checker) checkRuns(h *history, e *entity) step {
 	return last
 }
 
-func (s step) ends() bool { return stateAfter[s.action] != "" }
+func (s *step) ends() bool { return stateAfter[s.action] != "" }
 
 // checkGone is for a history whose entity has no item.
-func (c *checker) checkGone(h *history, last step) {
+func (c *checker) checkGone(h *history, last *step) {
 	switch last.kind {
 	case journal.Table, journal.View, journal.Function:
 		c.violate(Version, h.name(last), "it was %s in version %d, but has neither a pointer nor a tombstone", last.action, last.version)
@@ -131,7 +143,7 @@ func (c *checker) checkGone(h *history, last step) {
 }
 
 // checkCurrent compares an item with its last record.
-func (c *checker) checkCurrent(e *entity, last step) {
+func (c *checker) checkCurrent(e *entity, last *step) {
 	switch {
 	case e.Version > last.version && !c.stillKept(last.atMS):
 	case e.Version != last.version:

@@ -55,8 +55,8 @@ func Check(ctx context.Context, items iter.Seq2[store.Item, error], options Opti
 	c := &checker{
 		Options: options, report: Report{Violations: []Violation{}}, epoch: item.FirstEpoch,
 		entities: map[entityKey]*entity{}, at: map[store.Key]*entity{}, histories: map[entityKey]*history{},
-		paths: map[objects.Location]*item.Path{}, grants: map[grantKey]*grant{}, listings: map[store.Key]*item.Restorable{},
-		transactions: transactions{open: map[string]*transaction{}},
+		paths: map[objects.Location]*path{}, grants: map[grantKey]*grant{}, listings: map[store.Key]*item.Restorable{},
+		transactions: transactions{open: map[string]*transaction{}}, interned: map[string]string{},
 	}
 	for stored, err := range items {
 		if err != nil {
@@ -95,9 +95,10 @@ type checker struct {
 	at           map[store.Key]*entity
 	histories    map[entityKey]*history
 	transactions transactions
-	paths        map[objects.Location]*item.Path
+	paths        map[objects.Location]*path
 	grants       map[grantKey]*grant
 	listings     map[store.Key]*item.Restorable
+	interned     map[string]string
 
 	// retention is the shortest that any record has, or 0 if there is none.
 	retention time.Duration

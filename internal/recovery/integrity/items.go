@@ -7,7 +7,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
-	"github.com/serac-catalog/serac/internal/iceberg/property"
+	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -50,33 +50,22 @@ func itemName(key store.Key) string { return fmt.Sprintf("item %q %q", key.Parti
 // entityKey is how the journal knows an entity.
 type entityKey struct{ warehouse, id string }
 
-// entity is any item that has a journal. A tombstone has nearly all the attributes of the other
-// kinds, so each is read as one, and an attribute on the wrong kind of item does not go unseen.
-type entity struct {
-	item.Tombstone
-	// children is a namespace's or a warehouse's, and storageRole a warehouse's.
-	children    int64
-	storageRole string
-
-	key       store.Key
-	warehouse string
-	dropped   bool
-	problems  []property.Problem
-}
-
 // impliedKinds are those of the items that do not store their kind.
 var impliedKinds = map[string]journal.Kind{
 	item.NamespacePrefix: journal.Namespace, item.WarehousePartition: journal.Warehouse,
 	item.RolePartition: journal.Role, item.ClientPartition: journal.Principal,
 }
 
+// readEntity reads every kind as a tombstone, which has nearly all the attributes of the others,
+// so that an attribute on the wrong kind of item does not go unseen.
 func (c *checker) readEntity(stored store.Item, warehouse string) {
-	e := &entity{key: stored.Key(), warehouse: warehouse, dropped: item.KindOf(stored.Key()) == item.TombstonePrefix}
+	var tombstone item.Tombstone
 	var namespace item.Namespace
 	var settings item.WarehouseSettings
-	if !c.decode(stored, &e.Tombstone) || !c.decode(stored, &namespace) || !c.decode(stored, &settings) {
+	if !c.decode(stored, &tombstone) || !c.decode(stored, &namespace) || !c.decode(stored, &settings) {
 		return
 	}
+	e := c.newEntity(stored.Key(), warehouse, &tombstone)
 	e.children, e.storageRole = namespace.Children, settings.StorageRole
 	if kind, ok := impliedKinds[item.KindOf(e.key)]; ok {
 		e.Kind, e.Namespace = kind, namespace.Levels
@@ -97,14 +86,14 @@ func (c *checker) readEntity(stored store.Item, warehouse string) {
 	if e.key != e.properKey() {
 		c.violate(Tree, e, "it is stored as %s, where its name does not lead", itemName(e.key))
 	}
-	if other := c.entities[entityKey{warehouse, e.ID}]; other != nil {
+	if other := c.entities[entityKey{e.warehouse, e.ID}]; other != nil {
 		c.violate(Version, e, "it has the same id as %s", other)
 		if other.Version > e.Version {
 			c.at[e.key] = e
 			return
 		}
 	}
-	c.entities[entityKey{warehouse, e.ID}], c.at[e.key] = e, e
+	c.entities[entityKey{e.warehouse, e.ID}], c.at[e.key] = e, e
 }
 
 func hasFiles(kind journal.Kind) bool {
@@ -119,7 +108,7 @@ func (e *entity) properKey() store.Key {
 	case e.Kind == journal.Namespace:
 		return keys.Namespace(e.Namespace)
 	case hasFiles(e.Kind):
-		return keys.Pointer(e.Kind, e.Ident())
+		return keys.Pointer(e.Kind, naming.Ident{Namespace: e.Namespace, Name: e.Name})
 	}
 	return store.Key{Partition: e.key.Partition, Sort: e.Name}
 }

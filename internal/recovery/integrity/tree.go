@@ -36,7 +36,7 @@ func (c *checker) checkTree() {
 			continue
 		}
 		children[parent]++
-		if (hasFiles(e.Kind) && e.NamespaceID != parent.ID) || !slices.Equal(e.lineage(), append(parent.lineage(), parent.ID)) {
+		if (hasFiles(e.Kind) && e.NamespaceID != parent.ID) || !slices.Equal(e.lineage, append(slices.Clip(parent.lineage), parent.ID)) {
 			c.violate(Tree, e, "it does not hold the ids of the namespaces above it, whose grants therefore do not reach it")
 		}
 	}
@@ -45,12 +45,4 @@ func (c *checker) checkTree() {
 			c.violate(Tree, e, "it counts %d children, and has %d", e.children, children[e])
 		}
 	}
-}
-
-func (e *entity) lineage() []string {
-	ids := make([]string, len(e.Lineage), len(e.Lineage)+1)
-	for i, node := range e.Lineage {
-		ids[i] = node.ID
-	}
-	return ids
 }

@@ -28,8 +28,8 @@ func (p *Plan) Take(ctx context.Context, at objects.Location, name naming.Ident)
 		return false, err
 	}
 	if e := l.entity; e.live() {
-		if name.Name != "" && !name.Equal(e.Ident()) {
-			return false, fmt.Errorf("%s is of %s, not of %s; take it under that name, and then use serac rename", at, e.Ident(), name)
+		if name.Name != "" && !name.Equal(e.ident) {
+			return false, fmt.Errorf("%s is of %s, not of %s; take it under that name, and then use serac rename", at, e.ident, name)
 		}
 		if l.versions[at] || slices.Contains(p.files.ancestry(e.at), at) {
 			if l.finding != nil && e.at == at { // to choose the pointer's own file is to choose against the later ones
@@ -84,7 +84,7 @@ func (p *Plan) LeaveName(name naming.Ident) error {
 	named := slices.DeleteFunc(slices.Clone(p.lineages), func(l *lineage) bool {
 		f := &Finding{lineage: l, chosen: l.files[0]}
 		if l.entity != nil {
-			return !l.entity.Ident().Equal(name)
+			return !l.entity.ident.Equal(name)
 		}
 		p.guessName(f)
 		return !f.Ident.Equal(name)
@@ -116,7 +116,7 @@ func (p *Plan) Apply(ctx context.Context) error {
 		case f.Verdict == Take:
 			f.Verdict = Taken
 			if e := f.lineage.entity; e.awaitsPurge() {
-				i := slices.Index(p.Purges, e.Ident().String())
+				i := slices.Index(p.Purges, e.ident.String())
 				p.Purges = slices.Delete(p.Purges, i, i+1)
 			}
 		default:

@@ -22,7 +22,7 @@ func (p *Plan) newFinding(l *lineage, last *file) *Finding {
 		p.guessName(f)
 		return f
 	}
-	f.Warehouse, f.Ident, f.From = l.entity.warehouse, l.entity.Ident(), l.entity.MetadataLocation
+	f.Warehouse, f.Ident, f.From = l.entity.warehouse, l.entity.ident, l.entity.MetadataLocation
 	return f
 }
 

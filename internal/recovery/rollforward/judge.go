@@ -72,7 +72,7 @@ func (p *Plan) knownToHaveLost(l *lineage, f *file) bool {
 		return true
 	}
 	// A table that has moved to another catalog has that one's files beside its own.
-	if l.entity.StoredConsent().MovedAway() && !l.entity.wroteInAnyEpoch(f.at) {
+	if l.entity.movedAway && !l.entity.wroteInAnyEpoch(f.at) {
 		return true
 	}
 	// Only a restore says that the store has not come back from a copy, which would know nothing of it.
@@ -172,7 +172,7 @@ func (p *Plan) doubt(l *lineage, tips []*file, chain []objects.Location, f *Find
 	}
 	for _, at := range p.locations(l, last) {
 		if owner, _ := around(p.state.owners, at); owner != nil {
-			return fmt.Sprintf("it lies in a location of %s, which must be dropped first if it was dropped since", owner.Ident())
+			return fmt.Sprintf("it lies in a location of %s, which must be dropped first if it was dropped since", owner.ident)
 		}
 	}
 	return ""
@@ -207,7 +207,7 @@ func (p *Plan) checkFiles(ctx context.Context, l *lineage, f *file) error {
 	latest := table.Snapshots()[len(table.Snapshots())-1].ID
 	own := setOf(p.locations(l, f))
 	if l.entity != nil {
-		for _, at := range l.entity.locations() {
+		for _, at := range l.entity.locations {
 			own[at] = true
 		}
 	}

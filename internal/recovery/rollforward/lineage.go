@@ -84,7 +84,7 @@ func (p *Plan) entityOf(f *file) *entity {
 	}
 	// Of the entries that a table has had, only the last can wait for a purge.
 	for _, e := range entities {
-		if e.awaitsPurge() && slices.ContainsFunc(e.locations(), func(at objects.Location) bool { return at.Contains(f.at) }) {
+		if e.awaitsPurge() && slices.ContainsFunc(e.locations, func(at objects.Location) bool { return at.Contains(f.at) }) {
 			return e
 		}
 	}

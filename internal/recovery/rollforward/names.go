@@ -22,7 +22,7 @@ var (
 // guessName names an entity after its first folder, since metadata holds no name.
 func (p *Plan) guessName(f *Finding) {
 	if staged := p.state.staged[f.lineage.uuid]; staged != nil {
-		f.Warehouse, f.Ident = staged.warehouse, staged.Ident()
+		f.Warehouse, f.Ident = staged.warehouse, staged.ident
 		return
 	}
 	var home objects.Location
@@ -87,7 +87,7 @@ func (p *Plan) checkNames() {
 	holders := map[nameKey]int{}
 	for _, e := range p.state.entities {
 		if e.live() {
-			holders[keyOf(e.warehouse, e.Kind, e.Ident())]++
+			holders[keyOf(e.warehouse, e.Kind, e.ident)]++
 		}
 	}
 	for _, f := range p.Findings {

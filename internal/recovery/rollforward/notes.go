@@ -32,7 +32,7 @@ func (p *Plan) cancellations(e *entity) []note {
 	if !e.awaitsPurge() {
 		return nil
 	}
-	return p.notes[e.DropKey()]
+	return p.notes[e.dropKey]
 }
 
 func isTakeover(n note) bool { return n.Kind == custody.TakeoverNote }

@@ -34,6 +34,8 @@ type Config struct {
 	// needed only where the catalog has nothing that lies in them.
 	Warehouse objects.Location
 	Roots     []objects.Location
+	// Exclusive says that nothing else can write to Store, so that it is enough to read it once.
+	Exclusive bool
 	// Principal is who the journal names.
 	Principal string
 	// Progress, if set, is called often. A total of 0 is not known.
@@ -122,15 +124,18 @@ func Find(ctx context.Context, config Config, also ...objects.Location) (*Plan, 
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{config: config, Searched: before.folders()}
+	p := &Plan{config: config, state: before, Searched: before.folders()}
 	listed, notes, err := list(ctx, config, p.Searched)
 	if err != nil {
 		return nil, err
 	}
 	// The state must be later than the listing, or a served catalog's own commits would look forgotten.
-	p.state, err = readState(ctx, config)
-	if err != nil {
-		return nil, err
+	if !config.Exclusive {
+		p.state = nil // or both would be in memory
+		p.state, err = readState(ctx, config)
+		if err != nil {
+			return nil, err
+		}
 	}
 	p.files, err = read(ctx, config, p.state, listed, also)
 	if err != nil {

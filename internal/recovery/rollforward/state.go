@@ -13,6 +13,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/store"
@@ -27,21 +28,47 @@ var (
 	namespaceAttributes = []string{"levels", "properties", "default_location"}
 )
 
-// entity is a stored table, view or function: live, dropped or only staged.
+// entity is a stored table, view or function: live, dropped or only staged. All are in memory at
+// once, so it holds only what is needed. The fields with capitals are those of item.Tombstone.
 type entity struct {
-	// Tombstone has no State unless the entity is dropped.
-	item.Tombstone
+	Kind                       journal.Kind
+	ID, UUID, MetadataLocation string
+	Version                    int64
+	// State is empty unless the entity is dropped.
+	State                      string
+	Purge, ReadOnly, movedAway bool
+
+	ident     naming.Ident
 	warehouse string
+	// dropKey is set while it awaits its purge.
+	dropKey string
+	// at is its metadata file, and locations are the folders that it claims or borrows.
 	at        objects.Location
+	locations []objects.Location
+}
+
+// newEntity copies the strings that it keeps. Those of a bbolt item are cut from one
+// buffer, all of which any of them would keep in memory.
+func newEntity(t *item.Tombstone, warehouse string) *entity {
+	e := &entity{
+		Kind: journal.Kind(strings.Clone(string(t.Kind))), ID: strings.Clone(t.ID), UUID: strings.Clone(t.UUID),
+		MetadataLocation: strings.Clone(t.MetadataLocation), Version: t.Version, State: strings.Clone(t.State),
+		Purge: t.Purge, ReadOnly: t.ReadOnly, movedAway: t.StoredConsent().MovedAway(),
+		ident: naming.Ident{Namespace: t.Namespace, Name: strings.Clone(t.Name)}, warehouse: strings.Clone(warehouse),
+		locations: slices.Concat(t.Claims, t.Borrowed).Locations(),
+	}
+	for i, level := range e.ident.Namespace {
+		e.ident.Namespace[i] = strings.Clone(level)
+	}
+	if e.awaitsPurge() {
+		e.dropKey = t.DropKey()
+	}
+	return e
 }
 
 func (e *entity) live() bool { return e != nil && e.State == "" }
 
 func (e *entity) awaitsPurge() bool { return e != nil && e.Purge && e.State == item.StateKept }
-
-func (e *entity) locations() []objects.Location {
-	return slices.Concat(e.Claims, e.Borrowed).Locations()
-}
 
 // namespace is a stored namespace. One without levels stands for its warehouse's top.
 type namespace struct {
@@ -120,7 +147,8 @@ func (s *restored) add(stored store.Item) error {
 		return s.addNamespace(stored, item.ScopeOf(key))
 	case kind == item.ClaimPrefix && stored.Text("warehouse") == item.DefaultWarehouse:
 		root, err := objects.Parse(stored.Text("root"))
-		s.roots[stored.Text("owner")] = append(s.roots[stored.Text("owner")], root)
+		owner := strings.Clone(stored.Text("owner"))
+		s.roots[owner] = append(s.roots[owner], root)
 		return err
 	case kind == item.JudgedPartition:
 		var j item.Judged
@@ -137,16 +165,17 @@ func (s *restored) add(stored store.Item) error {
 }
 
 func (s *restored) addEntity(stored store.Item, warehouse string, staged bool) (err error) {
-	e := &entity{warehouse: warehouse}
-	if err := stored.DecodeOnly(&e.Tombstone, entityAttributes...); err != nil {
+	var t item.Tombstone
+	if err := stored.DecodeOnly(&t, entityAttributes...); err != nil {
 		return err
 	}
+	e := newEntity(&t, warehouse)
 	if staged {
 		s.staged[strings.ToLower(e.UUID)] = e
 		return nil
 	}
 	s.entities = append(s.entities, e)
-	for _, at := range e.locations() {
+	for _, at := range e.locations {
 		if e.live() {
 			s.owners[at] = e
 		}
@@ -183,6 +212,7 @@ func (s *restored) open(ctx context.Context, config Config) error {
 			}
 		}
 	}
+	s.roots = nil // it has an entry for every table, and no further use
 	s.catalog = catalog.New(c)
 	if _, err := s.catalog.DB.ReadEpoch(ctx); err != nil {
 		return err
@@ -251,7 +281,7 @@ func (s *restored) wrote(e *entity, f *file) bool {
 func (s *restored) purges() (names []string) {
 	for _, e := range s.entities {
 		if e.awaitsPurge() {
-			names = append(names, e.Ident().String())
+			names = append(names, e.ident.String())
 		}
 	}
 	slices.Sort(names)
