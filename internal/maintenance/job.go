@@ -26,7 +26,7 @@ type Job interface {
 	Run(ctx context.Context, table *target.Table, options Options) (Result, error)
 }
 
-// Options are the circumstances of one run. The runner sets every function.
+// Options are the circumstances of one run. The runner sets Now and Progress.
 type Options struct {
 	// DryRun counts what would be done, and changes nothing, not even a checkpoint.
 	DryRun bool
@@ -35,6 +35,9 @@ type Options struct {
 	Now       func() time.Time
 	// Progress is cheap and safe for concurrent use. A total of 0 is not known.
 	Progress func(stage string, done, total int)
+	// StartUrgent, if set, has an UrgentJob's quick part run in each interval until stop returns.
+	// The job calls it around its own slow part.
+	StartUrgent func() (stop func())
 }
 
 // Result is what a run came to.

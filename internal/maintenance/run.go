@@ -139,8 +139,15 @@ func (l *lease) settle(ctx context.Context, job string, e outcome, table *target
 		// A job that asks for more without having done anything must not spin.
 		case e.More:
 			t.Want(now.Add(time.Second))
-		case !e.NotBefore.IsZero():
-			t.Want(time.UnixMilli(max(e.NotBefore.UnixMilli(), t.RanMS+t.IntervalMS, now.Add(time.Second).UnixMilli())))
+		default:
+			wantNoSooner(t, e.NotBefore, now)
 		}
 	})
+}
+
+// wantNoSooner asks for a run at a time, or as soon after it as the interval allows. The zero time asks for nothing.
+func wantNoSooner(t *agenda.Task, at, now time.Time) {
+	if !at.IsZero() {
+		t.Want(time.UnixMilli(max(at.UnixMilli(), t.RanMS+t.IntervalMS, now.Add(time.Second).UnixMilli())))
+	}
 }

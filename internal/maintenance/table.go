@@ -80,6 +80,7 @@ func (l *lease) maintain(ctx context.Context, call *catalog.Call) error {
 			}
 		}
 	})
+	urgent := l.urgentAmong(jobs, interval)
 	first := max(0, slices.IndexFunc(jobs, named(l.task.Resume)))
 	for _, job := range slices.Concat(jobs[first:], jobs[:first]) {
 		e := outcome{started: l.Now()}
@@ -89,12 +90,15 @@ func (l *lease) maintain(ctx context.Context, call *catalog.Call) error {
 			e.err = errAbandoned
 		case retry.After(l.Now()):
 			l.want(retry)
+			if _, ok := job.(UrgentJob); ok && badInterval == nil && e.err == nil {
+				urgent.once(ctx)
+			}
 			continue
 		case badInterval != nil:
 			e.err = badInterval
 		case e.err != nil:
 		case hasTime(ctx):
-			e = l.runJob(ctx, job, table, "", false)
+			e = l.runJob(ctx, withUrgent{job, urgent}, table, "", false)
 		default:
 			l.finally(func(t *agenda.Task) { t.Resume = job.Name() })
 			l.want(l.Now())

@@ -12,6 +12,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/iceberg/walk"
 	"github.com/serac-catalog/serac/internal/maintenance"
+	"github.com/serac-catalog/serac/internal/maintenance/reach"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
@@ -28,6 +29,8 @@ type backlog struct {
 	Intended batch `json:"intended"`
 	// Expired were seen to be gone from the table. The oldest comes first.
 	Expired []batch `json:"expired"`
+	// Pages hold the batches that came before those.
+	Pages pages `json:"pages,omitzero"`
 }
 
 type batch struct {
@@ -55,23 +58,17 @@ func (b *backlog) settle(live walk.Roots, now time.Time) {
 }
 
 func (b backlog) intending(roots walk.Roots, now time.Time) backlog {
-	return backlog{batch{b.Intended.With(roots), now.UnixMilli()}, slices.Clip(b.Expired)}
+	return backlog{batch{b.Intended.With(roots), now.UnixMilli()}, slices.Clip(b.Expired), b.Pages}
 }
 
-// split returns the roots whose grace period is over, and the rest of the backlog.
-func (b backlog) split(grace time.Duration, now time.Time) (due walk.Roots, rest backlog) {
-	var over []batch
-	rest.Intended = b.Intended
-	for _, e := range b.Expired {
-		if time.UnixMilli(e.AtMS).Add(grace).After(now) {
-			rest.Expired = append(rest.Expired, e)
-		} else {
-			over = append(over, e)
-		}
-	}
-	return rootsOf(over), rest
+func (b batch) graceEnd(grace time.Duration) time.Time { return time.UnixMilli(b.AtMS).Add(grace) }
+
+// over returns the batches outside pages whose grace period is over.
+func (b backlog) over(grace time.Duration, now time.Time) []batch {
+	return slices.DeleteFunc(slices.Clone(b.Expired), func(e batch) bool { return e.graceEnd(grace).After(now) })
 }
 
+// roots returns those outside pages.
 func (b backlog) roots() walk.Roots { return rootsOf(append(slices.Clip(b.Expired), b.Intended)) }
 
 func rootsOf(batches []batch) (all walk.Roots) {
@@ -82,24 +79,29 @@ func rootsOf(batches []batch) (all walk.Roots) {
 	return all
 }
 
-// next returns when the backlog needs another run, or zero if it is empty.
+// next returns when the roots outside pages need another run, or zero if there are none.
 func (b backlog) next(grace time.Duration) (at time.Time) {
 	if b.Intended.Len() > 0 {
 		at = time.UnixMilli(b.Intended.AtMS + 1).Add(doubtTime)
 	}
 	for _, e := range b.Expired {
-		at = maintenance.Earliest(at, time.UnixMilli(e.AtMS).Add(grace))
+		at = maintenance.Earliest(at, e.graceEnd(grace))
 	}
 	return at
 }
 
 // checkpoint is compressed, since the paths differ only in their ends. An empty backlog has no bytes.
 type checkpoint struct {
-	Packed []byte `json:"packed"`
+	Packed []byte `json:"packed,omitempty"`
+	// Paged takes the place of Packed in a backlog that has pages. Release 0806b0b knows of no pages, and
+	// would delete their files. It fails on a checkpoint without Packed, before it deletes any.
+	Paged []byte `json:"paged,omitempty"`
 }
 
+func (c checkpoint) content() []byte { return slices.Concat(c.Packed, c.Paged) }
+
 func (b backlog) pack() (checkpoint, error) {
-	if b.Intended.Len()+len(b.Expired) == 0 {
+	if b.Intended.Len()+len(b.Expired) == 0 && b.Pages == (pages{}) {
 		return checkpoint{}, nil
 	}
 	var packed bytes.Buffer
@@ -107,7 +109,10 @@ func (b backlog) pack() (checkpoint, error) {
 	if err == nil {
 		err = errors.Join(json.NewEncoder(w).Encode(b), w.Close())
 	}
-	return checkpoint{packed.Bytes()}, err
+	if b.Pages != (pages{}) {
+		return checkpoint{Paged: packed.Bytes()}, err
+	}
+	return checkpoint{Packed: packed.Bytes()}, err
 }
 
 // Table is a live table or a dropped one.
@@ -115,10 +120,14 @@ type Table interface {
 	LoadCheckpoint(ctx context.Context, job string, v any) (found bool, err error)
 }
 
-func load(ctx context.Context, table Table) (b backlog, saved checkpoint, err error) {
-	found, err := table.LoadCheckpoint(ctx, name, &saved)
+func load(ctx context.Context, table Table) (backlog, checkpoint, error) {
+	return loadFrom(ctx, table, name)
+}
+
+func loadFrom(ctx context.Context, table Table, key string) (b backlog, saved checkpoint, err error) {
+	found, err := table.LoadCheckpoint(ctx, key, &saved)
 	if found && err == nil {
-		err = json.NewDecoder(flate.NewReader(bytes.NewReader(saved.Packed))).Decode(&b)
+		err = json.NewDecoder(flate.NewReader(bytes.NewReader(saved.content()))).Decode(&b)
 	}
 	return b, saved, err
 }
@@ -127,5 +136,25 @@ func load(ctx context.Context, table Table) (b backlog, saved checkpoint, err er
 // are still to be deleted. Asked after the table was read, it covers all that this state has lost.
 func Awaiting(ctx context.Context, table Table) (walk.Roots, error) {
 	b, _, err := load(ctx, table)
-	return b.roots(), err
+	if err != nil {
+		return walk.Roots{}, err
+	}
+	paged, err := b.Pages.roots(ctx, table)
+	return paged.With(b.roots()), err
+}
+
+// KeepAwaiting marks the files that Awaiting's roots lead to. Call it under the lease, with the table's own marked.
+func KeepAwaiting(ctx context.Context, table *target.Table, needs *reach.Walk) error {
+	b, _, err := load(ctx, table)
+	if err != nil {
+		return err
+	}
+	return b.keep(ctx, table, needs)
+}
+
+func (b backlog) keep(ctx context.Context, table *target.Table, needs *reach.Walk) error {
+	if err := b.Pages.keep(ctx, table, needs); err != nil {
+		return err
+	}
+	return needs.KeepRemains(ctx, b.roots())
 }

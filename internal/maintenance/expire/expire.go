@@ -4,6 +4,9 @@
 // trusts it: whatever the table references at that moment stays. So a backlog that is lost or
 // out of date can leave orphans, and cannot cost a file.
 //
+// The backlog's older batches move to pages, which never change, so it has no limit. A sweep keeps the
+// files that younger pages need by a digest of each, so it does not read their manifests again.
+//
 // It may import maintenance, policy, reach, target, the catalog and the ground.
 package expire
 
@@ -12,7 +15,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
@@ -22,7 +28,6 @@ import (
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
 	"github.com/serac-catalog/serac/internal/maintenance/reach"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
-	"github.com/serac-catalog/serac/internal/objects"
 )
 
 const (
@@ -31,6 +36,8 @@ const (
 	maxPlans = 3
 	// idlePause keeps a stream that has ended from waking the job once for each of its snapshots.
 	idlePause = time.Hour
+	// busyTime is how long after its last snapshot a table is not taken to be idle. Events can be that late.
+	busyTime = time.Minute
 )
 
 // Job is snapshot expiry.
@@ -46,35 +53,22 @@ func (Job) Enabled(properties map[string]string) (bool, error) {
 
 // Run implements maintenance.Job.
 func (Job) Run(ctx context.Context, table *target.Table, options maintenance.Options) (maintenance.Result, error) {
-	if why, err := reach.WhyNot(ctx, table, options); why != "" || err != nil {
-		return maintenance.Result{Skipped: why}, err
-	}
-	r := &run{table: table, Options: options, result: maintenance.Result{Counts: map[string]int64{}}}
-	var err error
-	r.backlog, r.saved, err = load(ctx, table)
-	if err != nil {
-		return r.result, err
-	}
-	err = r.expire(ctx)
-	for plans := 1; plans < maxPlans && refusal.ReasonOf(err) == refusal.CommitFailed; plans++ {
-		err = table.Refresh(ctx)
-		if err == nil {
-			err = r.expire(ctx)
-		}
-	}
-	if err != nil {
+	r := newRun(ctx, table, options)
+	if err := r.expireAll(ctx); err != nil || !r.allowed {
 		return r.result, err
 	}
 	settled, err := r.sweep(ctx)
-	switch {
-	case r.full && r.swept:
-		r.result.More = true
-	case r.full:
-		r.result.Skipped = "too many expired snapshots wait for their grace period to end, so no more expire until then"
+	return reach.Conclude(r.table, r.finish(), err, settled, options)
+}
+
+// RunUrgent implements maintenance.UrgentJob. It removes snapshots, and deletes no file.
+func (Job) RunUrgent(ctx context.Context, table *target.Table, options maintenance.Options) (maintenance.Result, error) {
+	r := newRun(ctx, table, options)
+	err := r.expireAll(ctx)
+	if r.backlog.Pages != (pages{}) {
+		r.result.NotBefore = r.Now() // a whole run finds out when the first page is due
 	}
-	r.result.NotBefore = maintenance.Earliest(r.result.NotBefore, r.backlog.next(r.grace))
-	maps.DeleteFunc(r.result.Counts, func(_ string, n int64) bool { return n == 0 })
-	return reach.Conclude(r.table, r.result, err, settled, options)
+	return r.finish(), err
 }
 
 type run struct {
@@ -83,9 +77,60 @@ type run struct {
 	table   *target.Table
 	backlog backlog
 	saved   checkpoint
-	// full says that snapshots were left for want of room in the backlog, and swept that some was made.
-	full, swept bool
-	result      maintenance.Result
+	// halfway is the middle of the run's time, by the real clock, or zero if it has no deadline.
+	halfway time.Time
+	// allowed says that the table's files may be deleted, and partial that the last plan was too large for one commit.
+	allowed, partial bool
+	result           maintenance.Result
+}
+
+func newRun(ctx context.Context, table *target.Table, options maintenance.Options) *run {
+	r := &run{table: table, Options: options, result: maintenance.Result{Counts: map[string]int64{}}}
+	if deadline, ok := ctx.Deadline(); ok {
+		r.halfway = deadline.Add(-time.Until(deadline) / 2)
+	}
+	return r
+}
+
+// halfSpent reports whether to leave the rest of a long task to the next run.
+func (r *run) halfSpent() bool { return !r.halfway.IsZero() && time.Now().After(r.halfway) }
+
+func (r *run) finish() maintenance.Result {
+	r.result.NotBefore = maintenance.Earliest(r.result.NotBefore, r.backlog.next(r.grace))
+	maps.DeleteFunc(r.result.Counts, func(_ string, n int64) bool { return n == 0 })
+	return r.result
+}
+
+// expireAll removes all that has expired, in as many commits as that takes.
+func (r *run) expireAll(ctx context.Context) (err error) {
+	r.result.Skipped, err = reach.WhyNot(ctx, r.table, r.Options)
+	if r.result.Skipped != "" || err != nil {
+		return err
+	}
+	r.allowed = true
+	r.backlog, r.saved, err = load(ctx, r.table)
+	if err != nil {
+		return err
+	}
+	for plans := 1; ; {
+		expired := r.result.Counts["expired-snapshots"]
+		err := r.expire(ctx)
+		switch {
+		case refusal.ReasonOf(err) == refusal.CommitFailed && plans < maxPlans:
+			plans++
+		case err != nil || !r.partial:
+			return err
+		case r.result.Counts["expired-snapshots"] == expired:
+			r.result.Skipped = "the oldest snapshot names more files than a checkpoint has room for"
+			return nil
+		case r.halfSpent():
+			r.result.More = true
+			return nil
+		}
+		if err := r.table.Refresh(ctx); err != nil {
+			return err
+		}
+	}
 }
 
 // forgetIfRewound drops an intent whose snapshots a rollback may have taken, and can give back.
@@ -111,9 +156,13 @@ func (r *run) expire(ctx context.Context) (err error) {
 	}
 	now, before := r.Now(), r.table.Metadata
 	r.backlog.settle(walk.RootsOf(before), now)
+	if err := r.fillPage(ctx); err != nil {
+		return err
+	}
 	p := r.Choose(before, now)
 	r.result.NotBefore = p.Next
-	if !p.Next.IsZero() && p.Next.Before(now.Add(idlePause)) {
+	busy := slices.ContainsFunc(before.Snapshots(), func(s metadata.Snapshot) bool { return now.Sub(time.UnixMilli(s.TimestampMS)).Abs() < busyTime })
+	if !busy && !p.Next.IsZero() && p.Next.Before(now.Add(idlePause)) {
 		r.result.NotBefore = now.Add(idlePause)
 	}
 	earlier := r.backlog.Intended
@@ -134,16 +183,37 @@ func (r *run) expire(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	r.result.Counts["expired-snapshots"] = int64(len(before.Snapshots()) - len(after.Snapshots()))
-	r.result.Counts["expired-refs"] = int64(len(before.RefNames()) - len(after.RefNames()))
+	r.result.Counts["expired-snapshots"] += int64(len(before.Snapshots()) - len(after.Snapshots()))
+	r.result.Counts["expired-refs"] += int64(len(before.RefNames()) - len(after.RefNames()))
 	r.backlog.add(walk.RootsOf(before).Without(walk.RootsOf(after)), r.Now())
+	if err := r.fillPage(ctx); err != nil {
+		return err
+	}
 	return r.save(ctx)
+}
+
+// fillPage moves the backlog's batches to a new page, if there are enough. The backlog is still to be saved.
+func (r *run) fillPage(ctx context.Context) error {
+	page, err := backlog{Expired: r.backlog.Expired}.pack()
+	if err != nil || r.DryRun || len(page.Packed) < pageBytes && rootsOf(r.backlog.Expired).Len() < pageRoots {
+		return err
+	}
+	p := r.backlog.Pages
+	if p.Series == "" {
+		p.Series = uuid.NewString()
+	}
+	if err := r.table.SaveCheckpointFor(ctx, p.key(p.End), page, r.grace); err != nil {
+		return err
+	}
+	p.End++
+	r.backlog.Expired, r.backlog.Pages = nil, p
+	return nil
 }
 
 // intend adds to the backlog as much of a plan as fits, oldest snapshots first, and returns its commit and effect.
 func (r *run) intend(p policy.Expiry, now time.Time) (*metadata.Commit, *metadata.Table, error) {
 	before := r.table.Metadata
-	for r.full = false; len(p.Snapshots)+len(p.Refs) > 0; p.Snapshots, r.full = p.Snapshots[:len(p.Snapshots)/2], true {
+	for r.partial = false; len(p.Snapshots)+len(p.Refs) > 0; p.Snapshots, r.partial = p.Snapshots[:len(p.Snapshots)/2], true {
 		commit, err := before.CommitRemoving(p.Snapshots, p.Refs)
 		if err != nil {
 			return nil, nil, err
@@ -153,7 +223,7 @@ func (r *run) intend(p policy.Expiry, now time.Time) (*metadata.Commit, *metadat
 			return nil, nil, err
 		}
 		next := r.backlog.intending(walk.RootsOf(before).Without(walk.RootsOf(after)), now)
-		if c, err := next.pack(); err != nil || len(c.Packed) <= maxPackedBytes || len(p.Snapshots) == 0 || r.DryRun {
+		if c, err := next.pack(); err != nil || len(c.content()) <= maxPackedBytes || len(p.Snapshots) == 0 || r.DryRun {
 			r.backlog = next
 			return commit, after, err
 		}
@@ -165,47 +235,17 @@ func (r *run) intend(p policy.Expiry, now time.Time) (*metadata.Commit, *metadat
 func (r *run) save(ctx context.Context) error {
 	c, err := r.backlog.pack()
 	switch {
-	case err != nil || r.DryRun || bytes.Equal(c.Packed, r.saved.Packed):
+	case err != nil || r.DryRun || bytes.Equal(c.content(), r.saved.content()):
 		return err
-	case c.Packed == nil:
+	case len(c.content()) == 0:
 		err = r.table.SaveCheckpoint(ctx, name, nil)
 	default:
-		err = r.table.SaveCheckpoint(ctx, name, c)
+		err = r.table.SaveCheckpointFor(ctx, name, c, r.grace)
 	}
 	if err == nil {
 		r.saved = c
 	}
 	return err
-}
-
-// sweep deletes the files whose grace period is over; a dry run counts the others too. It
-// returns how many the next run will not meet again, which holds for no file of a manifest that is left.
-func (r *run) sweep(ctx context.Context) (settled int64, err error) {
-	due, rest := r.backlog.split(r.grace, r.Now())
-	if r.DryRun {
-		due, rest = rootsOf(r.backlog.Expired), backlog{}
-	}
-	if due.Len() == 0 {
-		return 0, nil
-	}
-	needs := reach.New(r.table.Files(), r.table.Locations(), r.Progress)
-	if err := needs.KeepTable(ctx, r.table.Metadata, r.table.Pointer.MetadataLocation); err != nil {
-		return 0, err
-	}
-	if err := needs.KeepRemains(ctx, rest.roots()); err != nil {
-		return 0, err
-	}
-	var tally reach.Tally
-	err = needs.Sweep(ctx, r.table, r.DryRun, func(ctx context.Context, remove func(objects.Location) error) (err error) {
-		tally, err = needs.Dispose(ctx, due, remove)
-		return err
-	})
-	maps.Copy(r.result.Counts, tally.Counts())
-	if err == nil {
-		r.backlog, r.swept = rest, true
-		err = r.save(ctx)
-	}
-	return tally.Manifests + tally.Lists + tally.Statistics, err
 }
 
 type settings struct {

@@ -3,9 +3,6 @@ package expire_test
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
-	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -14,7 +11,6 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
-	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/test/killpoints"
 	"github.com/serac-catalog/serac/test/rig"
@@ -149,47 +145,4 @@ func TestARunStopsBeforeItsDeadlineAndTheNextGoesOn(t *testing.T) {
 			t.Error("the deadline was never met")
 		}
 	})
-}
-
-// emptyLists saves writing thousands of files.
-type emptyLists struct {
-	objects.Store
-	list []byte
-}
-
-func (e emptyLists) Get(ctx context.Context, at objects.Location, limit int64) ([]byte, error) {
-	if strings.HasSuffix(at.Path, ".avro") {
-		return e.list, nil
-	}
-	return e.Store.Get(ctx, at, limit)
-}
-
-func TestSnapshotsBeyondTheBacklogsRoomWait(t *testing.T) {
-	const snapshots = 8000
-	table := local(t).NewTable(t, map[string]string{"history.expire.max-snapshot-age-ms": "0"})
-	random := rand.New(rand.NewPCG(1, 2))
-	var updates []rig.Object
-	for id := range snapshots {
-		updates = append(updates, rig.Object{"action": "add-snapshot", "snapshot": rig.Object{
-			"snapshot-id": id + 1, "sequence-number": id + 1, "timestamp-ms": 1, "summary": rig.Object{"operation": "append"},
-			"manifest-list": table.Full(fmt.Sprintf("metadata/snap-%d-1-%x%x.avro", random.Int64(), random.Uint64(), random.Uint64())),
-		}})
-	}
-	for some := range slices.Chunk(updates, snapshots/2) {
-		table.Update(some...)
-	}
-	run := func() maintenance.Result {
-		result, err := table.Try(job, table.Options(), func(c *state.Config) { c.Objects = emptyLists{c.Objects, rig.ManifestList(t)} })
-		rig.Must(t, err)
-		return result
-	}
-	first := run()
-	if n := first.Counts["expired-snapshots"]; n < snapshots/2 || n == snapshots || first.Skipped == "" || first.NotBefore.IsZero() {
-		t.Fatalf("got %+v", first)
-	}
-	table.Advance(2 * time.Hour)
-	if !run().More || run().More {
-		t.Error("it must take one run to make room, and one to use it")
-	}
-	hasSnapshots(table)
 }

@@ -106,7 +106,7 @@ func TestAnIntentOutlivesAnyCommitInDoubt(t *testing.T) {
 	roots, start := walk.Roots{Lists: []string{"/t/1"}}, time.UnixMilli(1000)
 	b := backlog{}.intending(roots, start)
 	b.settle(roots, start.Add(doubtTime))
-	if due, _ := b.split(0, start.Add(time.Hour)); due.Len() != 0 || b.roots().Len() != 1 {
+	if len(b.over(0, start.Add(time.Hour))) != 0 || b.roots().Len() != 1 {
 		t.Fatalf("while its snapshot is there: %+v", b)
 	}
 	landed := b

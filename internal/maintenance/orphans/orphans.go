@@ -110,11 +110,7 @@ func (r *run) clean(ctx context.Context) (result maintenance.Result, _ error) {
 				return err
 			}
 			// Files in their grace period are left to expiry.
-			awaiting, err := expire.Awaiting(ctx, r.table)
-			if err != nil {
-				return err
-			}
-			if err := walk.KeepRemains(ctx, awaiting); err != nil {
+			if err := expire.KeepAwaiting(ctx, r.table, walk); err != nil {
 				return err
 			}
 			maps.DeleteFunc(found.orphans, func(at objects.Location, _ int64) bool { return needed(walk, at) })

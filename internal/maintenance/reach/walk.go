@@ -44,6 +44,9 @@ type Walk struct {
 
 	// needed holds the files to keep, and followed those of them whose entries it holds too.
 	needed, followed walk.Set
+	// hashed holds more files to keep, from digests. onNeeded, if set, is told of each new one in needed.
+	hashed   map[hash]bool
+	onNeeded func(objects.Location)
 	// lengths holds an int64 for each manifest of a list that was followed.
 	lengths sync.Map
 	// snapshots holds a metadata.Snapshot for each live list that totals has yet to compare with it.
@@ -58,7 +61,7 @@ func New(files objects.Store, locations []objects.Location, progress func(stage 
 	if progress == nil {
 		progress = func(string, int, int) {}
 	}
-	return &Walk{files: files, locations: locations, progress: progress}
+	return &Walk{files: files, locations: locations, progress: progress, hashed: map[hash]bool{}}
 }
 
 // own gives a path its one spelling, and reports whether it lies in the table's locations.
@@ -129,7 +132,7 @@ func (w *Walk) KeepRemains(ctx context.Context, roots walk.Roots) error {
 
 // Needs reports whether a file has been marked, under any spelling.
 func (w *Walk) Needs(at objects.Location) bool {
-	return w.needed.Has(at) || w.needed.Has(anywhere(at.Path)) || w.needed.Has(w.links.Resolve(at))
+	return w.has(at) || w.has(anywhere(at.Path)) || w.has(w.links.Resolve(at))
 }
 
 // anywhere stands for every file of the same name, in whatever folder.
@@ -139,11 +142,11 @@ func (w *Walk) mark(paths ...string) {
 	for _, written := range paths {
 		at, own := w.own(written)
 		if own {
-			w.needed.Add(at)
-			w.needed.Add(w.links.Resolve(at))
+			w.need(at)
+			w.need(w.links.Resolve(at))
 		} else {
 			// A link, an access point or a doubled slash can make this another way to one of the table's files.
-			w.needed.Add(anywhere(written))
+			w.need(anywhere(written))
 		}
 		// Some readers decode a path, and some do not.
 		if strings.Contains(written, "%") {

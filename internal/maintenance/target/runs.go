@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/v1"
 
@@ -43,6 +44,11 @@ func readCheckpoint(ctx context.Context, db *state.DB, p state.PointerInfo, job 
 
 // SaveCheckpoint replaces a job's checkpoint with v's JSON, or with nil removes it.
 func (t *Table) SaveCheckpoint(ctx context.Context, job string, v any) error {
+	return t.SaveCheckpointFor(ctx, job, v, 0)
+}
+
+// SaveCheckpointFor is SaveCheckpoint for one that must last a given time, on top of the journal's retention.
+func (t *Table) SaveCheckpointFor(ctx context.Context, job string, v any, life time.Duration) error {
 	action := store.Action{Verb: store.Delete, Key: t.call.DB.Keys.Checkpoint(t.pointer.ID, job)}
 	if v != nil {
 		text, err := json.Marshal(v)
@@ -53,7 +59,7 @@ func (t *Table) SaveCheckpoint(ctx context.Context, job string, v any) error {
 			return fmt.Errorf("the checkpoint of %s takes %d bytes, and the limit is %d", job, len(text), MaxCheckpointBytes)
 		}
 		action.Verb = store.Put
-		expires := t.call.DB.Config.Now().Add(max(t.call.DB.Config.JournalRetention, state.DefaultJournalRetention))
+		expires := t.call.DB.Config.Now().Add(max(t.call.DB.Config.JournalRetention, state.DefaultJournalRetention)).Add(life)
 		action.Item, err = store.Encode(item.Checkpoint{JSON: string(text), Epoch: t.Pointer.Epoch, Expires: expires.Unix()})
 		if err != nil {
 			return err
