@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -80,15 +81,22 @@ func Encode(v any) (Item, error) {
 
 // Decode is Unmarshal for a whole item: it refuses an unknown storage format.
 func (i Item) Decode(v any) error {
-	format := "none"
+	var format string
 	if n, ok := i[formatAttribute].(*types.AttributeValueMemberN); ok {
 		format = n.Value
 	}
-	if format != strconv.Itoa(Format) {
-		return fmt.Errorf("%w: the catalog holds data in format %s, and this release of Serac reads format %d; upgrade Serac",
-			ErrFormat, format, Format)
+	if err := checkFormat(format); err != nil {
+		return err
 	}
 	return i.Unmarshal(v)
+}
+
+func checkFormat(format string) error {
+	if format == strconv.Itoa(Format) {
+		return nil
+	}
+	return fmt.Errorf("%w: the catalog holds data in format %s, and this release of Serac reads format %d; upgrade Serac",
+		ErrFormat, cmp.Or(format, "none"), Format)
 }
 
 // DecodeOnly is Decode for the named attributes, so that damage to any other stops nothing.

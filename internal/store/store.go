@@ -47,7 +47,7 @@ type Query struct {
 	Descending bool
 	// Limit, if positive, is the most items to return.
 	Limit int
-	// Only, if set, lets the store leave out all attributes but these and the key.
+	// Only, if set, lets the store return Rows of these attributes in place of Items. Use it through Rows.
 	Only []string
 }
 
@@ -55,6 +55,7 @@ type Query struct {
 // more items follow.
 type Page struct {
 	Items []Item
+	Rows  []Row
 	// Next is the After of the following page, or empty if no item follows. The
 	// following page can turn out empty.
 	Next string
@@ -162,8 +163,7 @@ func Equal[V string | int64](attribute string, value V) Condition {
 // All yields all that a query selects, fetching Limit at a time.
 func All(ctx context.Context, s Store, q Query) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		for {
-			page, err := s.Query(ctx, q)
+		for page, err := range pages(ctx, s, q) {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -173,10 +173,19 @@ func All(ctx context.Context, s Store, q Query) iter.Seq2[Item, error] {
 					return
 				}
 			}
-			q.After = page.Next
-			if q.After == "" {
+		}
+	}
+}
+
+// pages yields each page of a query, and ends after an error.
+func pages(ctx context.Context, s Store, q Query) iter.Seq2[Page, error] {
+	return func(yield func(Page, error) bool) {
+		for {
+			page, err := s.Query(ctx, q)
+			if !yield(page, err) || err != nil || page.Next == "" {
 				return
 			}
+			q.After = page.Next
 		}
 	}
 }

@@ -66,14 +66,10 @@ func Names(ctx context.Context, authz *auth.Authorizer, kind journal.Kind, ns na
 	if err != nil {
 		return state.Page[naming.Ident]{}, err
 	}
-	type named struct {
-		Kind journal.Kind `dynamodbav:"kind"`
-		ID   string       `dynamodbav:"id"`
-		Name string       `dynamodbav:"name"`
-	}
 	visible := authz.SeesInside(authz.NamespaceSecurable(n))
-	q := store.Query{Partition: authz.DB.Keys.Pointers(kind, ns), Only: []string{"kind", "id", "name", "format"}}
-	return state.List(ctx, authz.DB, q, req, func(p named) (naming.Ident, bool) {
-		return naming.Ident{Namespace: ns, Name: p.Name}, p.Kind == kind && visible(p.ID)
+	q := store.Query{Partition: authz.DB.Keys.Pointers(kind, ns)}
+	return state.ListRows(ctx, authz.DB, q, req, []string{"kind", "id", "name"}, func(values []string) (naming.Ident, bool) {
+		itsKind, id, name := journal.Kind(values[0]), values[1], values[2]
+		return naming.Ident{Namespace: ns, Name: name}, itsKind == kind && visible(id)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"iter"
+	"slices"
 
 	"github.com/serac-catalog/serac/internal/catalog/naming"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
@@ -49,35 +50,75 @@ func Each[T any](ctx context.Context, db *DB, q store.Query) iter.Seq2[T, error]
 // A token is the last name returned, so changes between pages neither skip nor
 // repeat an entry that was there throughout.
 func List[I, T any](ctx context.Context, db *DB, q store.Query, req PageRequest, pick func(I) (T, bool)) (Page[T], error) {
-	after, err := DecodeToken(req.Token)
+	q, err := req.narrow(q)
 	if err != nil {
 		return Page[T]{}, err
 	}
+	p := pager[T]{size: req.Size}
+	for item, err := range db.Query(ctx, q) {
+		if err != nil {
+			return Page[T]{}, err
+		}
+		var decoded I
+		if err := item.Decode(&decoded); err != nil {
+			return Page[T]{}, err
+		}
+		if entry, ok := pick(decoded); ok && !p.add(entry, item.Key().Sort) {
+			break
+		}
+	}
+	return p.page, nil
+}
+
+// ListRows is List for entries that need only a few strings of each item, and is several
+// times as fast. pick is given the values of the named attributes, in that order.
+func ListRows[T any](ctx context.Context, db *DB, q store.Query, req PageRequest, names []string, pick func(values []string) (T, bool)) (Page[T], error) {
+	q, err := req.narrow(q)
+	if err != nil {
+		return Page[T]{}, err
+	}
+	p := pager[T]{size: req.Size}
+	for row, err := range store.Rows(ctx, db.Config.Store, q, names...) {
+		if err != nil {
+			return Page[T]{}, err
+		}
+		if entry, ok := pick(row.Values); ok && !p.add(entry, row.Sort) {
+			break
+		}
+	}
+	return p.page, nil
+}
+
+// narrow makes a query start at the requested page.
+func (req PageRequest) narrow(q store.Query) (store.Query, error) {
+	after, err := DecodeToken(req.Token)
 	q.After = after
 	if req.Size > 0 {
 		q.Limit = req.Size + 1 // the extra one tells whether a page follows
 	}
-	var page Page[T]
-	var last string
-	for item, err := range db.Query(ctx, q) {
-		var decoded I
-		if err == nil {
-			err = item.Decode(&decoded)
-		}
-		if err != nil {
-			return Page[T]{}, err
-		}
-		entry, ok := pick(decoded)
-		if !ok {
-			continue
-		}
-		if req.Size > 0 && len(page.Entries) == req.Size {
-			page.Next = EncodeToken(last)
-			break
-		}
-		page.Entries, last = append(page.Entries, entry), item.Key().Sort
+	return q, err
+}
+
+// pager fills a page.
+type pager[T any] struct {
+	page Page[T]
+	size int
+	// last is the sort key of the last entry.
+	last string
+}
+
+// add returns false if the page is full, and the entry belongs to the next one.
+func (p *pager[T]) add(entry T, sortKey string) bool {
+	entries := p.page.Entries
+	if p.size > 0 && len(entries) == p.size {
+		p.page.Next = EncodeToken(p.last)
+		return false
 	}
-	return page, nil
+	if len(entries) == cap(entries) {
+		entries = slices.Grow(entries, len(entries)) // append alone grows a long list by only a quarter
+	}
+	p.page.Entries, p.last = append(entries, entry), sortKey
+	return true
 }
 
 // ReadAll decodes a whole partition.

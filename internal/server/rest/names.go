@@ -16,10 +16,6 @@ func identOf(i *api.Identifier) naming.Ident {
 	return naming.Ident{Namespace: i.Namespace, Name: i.Name}
 }
 
-func identifierOf(id naming.Ident) api.Identifier {
-	return api.Identifier{Namespace: id.Namespace, Name: id.Name}
-}
-
 // inEachSpelling runs the handler. Java writes a space in a URL as "+", and other
 // clients a plus, so a name that is not found with spaces is tried with pluses.
 // The catalog never holds both, and "not found" means that nothing was changed.

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/serac-catalog/serac/internal/catalog/naming"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 )
 
 // reply is an answer that is ready to send. Its body is in parts so that metadata
@@ -94,6 +98,31 @@ func (r reply) write(w http.ResponseWriter, method string) (size int, _ error) {
 // listing is the body of one page, with its entries under a member's name.
 func listing(member string, entries any, next string) map[string]any {
 	return map[string]any{member: entries, "next-page-token": pageToken(next)}
+}
+
+// identifiersReply is listing for the tables or views of one namespace. It encodes the
+// namespace once, where marshal would spend most of a long listing's time on it.
+func identifiersReply(page state.Page[naming.Ident]) reply {
+	// Strings always marshal, and AppendQuote replaces invalid UTF-8 as marshal does.
+	next, _ := marshal(pageToken(page.Next))
+	var start []byte
+	if len(page.Entries) > 0 {
+		namespace, _ := marshal(page.Entries[0].Namespace)
+		start = fmt.Appendf(nil, `{"namespace":%s,"name":`, namespace)
+	}
+	size := 0
+	for _, id := range page.Entries {
+		size += len(start) + len(id.Name) + len(`""},`)
+	}
+	entries := make([]byte, 0, size)
+	for i, id := range page.Entries {
+		if i > 0 {
+			entries = append(entries, ',')
+		}
+		entries, _ = jsontext.AppendQuote(append(entries, start...), id.Name)
+		entries = append(entries, '}')
+	}
+	return reply{status: http.StatusOK, body: [][]byte{[]byte(`{"identifiers":[`), entries, fmt.Appendf(nil, `],"next-page-token":%s}`, next)}}
 }
 
 // pageToken is null on the last page, never "".

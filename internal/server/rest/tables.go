@@ -20,7 +20,7 @@ import (
 
 func listTables(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
 	tables, err := r.call.ListTables(ctx, r.namespace(), paging)
-	return listing("identifiers", convert(tables.Entries, identifierOf), tables.Next), err
+	return identifiersReply(tables), err
 }
 
 type createTableRequest struct {

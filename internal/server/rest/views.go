@@ -13,7 +13,7 @@ import (
 
 func listViews(ctx context.Context, r *request, paging state.PageRequest) (any, error) {
 	views, err := r.call.ListViews(ctx, r.namespace(), paging)
-	return listing("identifiers", convert(views.Entries, identifierOf), views.Next), err
+	return identifiersReply(views), err
 }
 
 type createViewRequest struct {

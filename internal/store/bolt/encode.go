@@ -43,12 +43,27 @@ func encodeKey(key store.Key) []byte {
 func (r record) encode() []byte {
 	b := binary.AppendUvarint(make([]byte, 0, r.item.Size()+2*len(r.item)), r.sequence)
 	b = binary.AppendUvarint(b, uint64(len(r.item)-2))
-	for name, value := range r.item {
-		if !store.IsKeyAttribute(name) {
-			b = appendValue(appendText(b, name), value)
+	// Readers take any order. With the short values first, a listing reads only the start of each record.
+	for _, short := range []bool{true, false} {
+		for name, value := range r.item {
+			if isShort(value) == short && !store.IsKeyAttribute(name) {
+				b = appendValue(appendText(b, name), value)
+			}
 		}
 	}
 	return b
+}
+
+// isShort holds for a number, and for a string about as long as an id or a name.
+func isShort(value types.AttributeValue) bool {
+	const shortBytes = 64
+	switch v := value.(type) {
+	case *types.AttributeValueMemberS:
+		return len(v.Value) <= shortBytes
+	case *types.AttributeValueMemberN:
+		return true
+	}
+	return false
 }
 
 func appendValue(b []byte, value types.AttributeValue) []byte {

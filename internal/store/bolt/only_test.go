@@ -1,6 +1,7 @@
 package bolt
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -22,12 +23,18 @@ func TestAListingStepsOverEveryKindOfValue(t *testing.T) {
 	item["blobs"] = &types.AttributeValueMemberBS{Value: [][]byte{{1}, {2}}}
 	data := record{item: item.WithKey(key)}.encode()
 
-	found, err := decodeRecord(encodeKey(key), data, "name")
-	name, _ := found.item["name"].(*types.AttributeValueMemberS)
-	if err != nil || len(found.item) != 3 || found.item.Key() != key || name == nil || name.Value != "wanted" {
-		t.Errorf("got %v, %v", found.item, err)
+	rows := rowDecoder{names: []string{"name", "missing"}} // so it reads to the end
+	for n := range data {
+		if _, err := rows.decode(encodeKey(key), data[:n]); err == nil {
+			t.Errorf("the first %d of %d bytes decoded", n, len(data))
+		}
 	}
-	if _, err := decodeRecord(encodeKey(key), data[:len(data)-1], "name"); err == nil {
-		t.Error("a record that is cut short passed")
+	stored := encodeKey(key)
+	row, err := rows.decode(stored, data)
+	// bbolt reuses its pages once a transaction has ended.
+	clear(stored)
+	clear(data)
+	if err != nil || row.Sort != key.Sort || !slices.Equal(row.Values, []string{"wanted", ""}) {
+		t.Errorf("got %q, %v", row, err)
 	}
 }

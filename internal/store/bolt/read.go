@@ -50,22 +50,28 @@ func (s *Store) Query(ctx context.Context, q store.Query) (store.Page, error) {
 			step = cursor.Prev
 		}
 		prefix := encodeKey(store.Key{Partition: q.Partition, Sort: q.Prefix})
-		size := 0
+		rows := rowDecoder{names: q.Only}
+		size, last := 0, ""
 		for key, data := seek(cursor, prefix, q); bytes.HasPrefix(key, prefix); key, data = step() {
-			if size >= store.MaxPageBytes || (q.Limit > 0 && len(page.Items) == q.Limit) {
-				page.Next = page.Items[len(page.Items)-1].Key().Sort
+			if size >= store.MaxPageBytes || (q.Limit > 0 && len(page.Items)+len(page.Rows) == q.Limit) {
+				page.Next = last
 				break
 			}
-			found, err := decodeRecord(key, data, q.Only...)
+			if len(q.Only) > 0 {
+				row, err := rows.decode(key, data)
+				if err != nil {
+					return err
+				}
+				page.Rows, last = append(page.Rows, row), row.Sort
+				size += len(key) + len(data) // as on DynamoDB, what is left out counts too
+				continue
+			}
+			found, err := decodeRecord(key, data)
 			if err != nil {
 				return err
 			}
-			page.Items = append(page.Items, found.item)
-			if q.Only == nil {
-				size += found.item.Size()
-			} else {
-				size += len(key) + len(data) // as on DynamoDB, what is left out counts too
-			}
+			page.Items, last = append(page.Items, found.item), found.item.Text(store.SortAttribute)
+			size += found.item.Size()
 		}
 		return nil
 	})

@@ -3,6 +3,7 @@ package storetest
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,6 +81,33 @@ func queriesAgreeWithASortedList(f Fixture) {
 	}
 	if got := f.sortKeys(store.Query{Partition: "empty", Descending: true}); got != nil {
 		f.Errorf("an empty partition holds %q", got)
+	}
+}
+
+func rowsHoldTheNamedAttributes(f Fixture) {
+	// Lengths on both sides of 128, and more rows and text than a store keeps in one block.
+	var want []store.Row
+	for i := range 70 {
+		sort, text := strconv.Itoa(100+i), strings.Repeat("é", i*i)+strings.Repeat("x", i%2)
+		item, err := store.Encode(map[string]any{
+			"text": text, "number": i, "list": []string{"a"}, "bytes": []byte("b"), "other": map[string]any{"text": "inner", "yes": true},
+		})
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Write(Put(sort, item))
+		want = append(want, store.Row{Sort: sort, Values: []string{strconv.Itoa(i), text, "", "", ""}})
+	}
+	f.Write(Put("without a format", nil))
+	for _, limit := range []int{0, 9} {
+		var got []store.Row
+		var last error
+		for row, err := range store.Rows(f.Context(), f.Store, store.Query{Partition: "p", Limit: limit}, "number", "text", "list", "bytes", "missing") {
+			got, last = append(got, row), err
+		}
+		if !reflect.DeepEqual(got, append(want, store.Row{})) || !errors.Is(last, store.ErrFormat) {
+			f.Errorf("%d at a time: got %.20q and then %v, want %.20q and then an unknown format", limit, got, last, want)
+		}
 	}
 }
 

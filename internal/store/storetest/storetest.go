@@ -28,6 +28,7 @@ func Run(t *testing.T, open func(*testing.T) store.Store) {
 		"EndedContextWritesNothing":         endedContextWritesNothing,
 		"AwkwardKeysStayApart":              awkwardKeysStayApart,
 		"QueriesAgreeWithASortedList":       queriesAgreeWithASortedList,
+		"RowsHoldTheNamedAttributes":        rowsHoldTheNamedAttributes,
 		"LargeItemsArePagedWithoutLoss":     largeItemsArePagedWithoutLoss,
 		"ScanYieldsEveryItemOnce":           scanYieldsEveryItemOnce,
 		"ScanEndsWhenItsCallerDoes":         scanEndsWhenItsCallerDoes,
