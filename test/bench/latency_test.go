@@ -3,14 +3,15 @@
 package bench
 
 import (
+	"slices"
 	"testing"
 	"time"
 )
 
 // measureLatency times a load and an append, one request at a time.
 func measureLatency(t *testing.T, f *field) {
-	servers := f.servers(t)
-	rows := [][]string{append(head("Request, snapshots", servers), "Serac is faster by")}
+	servers, bare := f.servers(t), startFloor(t)
+	rows := [][]string{append(head("Request, snapshots", servers), bare.name, "Serac is faster by", "Serac over the floor")}
 	for _, c := range []struct {
 		snapshots, rounds, perRound int
 	}{
@@ -18,12 +19,20 @@ func measureLatency(t *testing.T, f *field) {
 		{size(1000, 10), 20, size(10, 2)},
 		{size(10000, 20), 20, size(5, 2)},
 	} {
-		loads, commits := make([]samples, len(servers)), make([]samples, len(servers))
 		subjects := make([]func() []*table, len(servers))
 		for i, s := range servers {
 			subjects[i] = tablesAt(t, s.scratch(t), c.snapshots, c.perRound)
 		}
-		interleave(repeats(c.rounds), len(servers), func(i int) {
+		bare.imitate(t, subjects[serac]()[0])
+		contestants := len(servers) + 1
+		loads, commits := make([]samples, contestants), make([]samples, contestants)
+		interleave(repeats(c.rounds), contestants, func(i int) {
+			if i == len(servers) {
+				again := slices.Repeat([]*floor{bare}, c.perRound)
+				loads[i] = append(loads[i], timeEach(t, again, (*floor).load)...)
+				commits[i] = append(commits[i], timeEach(t, again, (*floor).append)...)
+				return
+			}
 			tables := subjects[i]()
 			loads[i] = append(loads[i], timeEach(t, tables, (*table).load)...)
 			commits[i] = append(commits[i], timeEach(t, tables, (*table).append)...)
@@ -55,7 +64,7 @@ func tablesAt(t *testing.T, n namespace, snapshots, perRound int) func() []*tabl
 	}
 }
 
-func timeEach(t *testing.T, tables []*table, request func(*table) (time.Duration, error)) (s samples) {
+func timeEach[T any](t *testing.T, tables []T, request func(T) (time.Duration, error)) (s samples) {
 	for _, table := range tables {
 		took, err := request(table)
 		must(t, err)
@@ -64,7 +73,9 @@ func timeEach(t *testing.T, tables []*table, request func(*table) (time.Duration
 	return s
 }
 
+// comparison takes the times of the catalogs, and last those of the floor.
 func comparison(label string, times []samples) []string {
 	factor := ratio(times[reference].median(), times[serac].median())
-	return append(row(label, times, samples.String), figure(factor)+"×")
+	overFloor := ratio(times[serac].median(), times[len(times)-1].median())
+	return append(row(label, times, samples.String), figure(factor)+"×", figure(overFloor)+"×")
 }

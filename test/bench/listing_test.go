@@ -26,6 +26,10 @@ func measureListing(t *testing.T, f *field) {
 		}
 		times[i] = append(times[i], took)
 	})
-	printTable("Listing: median / p99, in ms", head("Tables", servers),
-		row(count(tables), times, func(s samples) string { return s[unmeasured:].String() }))
+	for i := range times {
+		times[i] = times[i][unmeasured:]
+	}
+	factor := ratio(times[reference].median(), times[serac].median())
+	printTable("Listing: median / p99, in ms", append(head("Tables", servers), "Serac is faster by"),
+		append(row(count(tables), times, samples.String), figure(factor)+"×"))
 }
