@@ -137,11 +137,7 @@ func writeNew(path string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
-	if err == nil {
-		err = file.Sync()
-	}
-	if err := errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(durable.Write(file, content), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil

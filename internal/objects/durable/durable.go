@@ -1,4 +1,4 @@
-// Package durable makes local folders that survive a power cut.
+// Package durable makes local files and folders that survive a power cut.
 //
 // Syncing a file does not sync its name: that lives in its folder, whose name
 // lives in the folder above, up to the root.
@@ -83,6 +83,14 @@ func remember(dir string, info fs.FileInfo) {
 		clear(synced.folders)
 	}
 	synced.folders[dir] = info
+}
+
+// Write fills a new file, and puts its content on disk. Its name still needs SyncDir.
+func Write(file *os.File, content []byte) error {
+	if err := writeForSync(file, content); err != nil {
+		return err
+	}
+	return file.Sync()
 }
 
 // SyncDir puts the names in a folder on disk, where the system has a way to.

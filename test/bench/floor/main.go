@@ -85,15 +85,11 @@ func (t *table) commit(body io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(writeAndSync(file, t.content), file.Close(), durable.SyncDir(t.folder)); err != nil {
+	if err := errors.Join(durable.Write(file, t.content), file.Close(), durable.SyncDir(t.folder)); err != nil {
 		return err
 	}
-	return writeAndSync(t.pointer, []byte(name))
-}
-
-func writeAndSync(file *os.File, content []byte) error {
-	if _, err := file.WriteAt(content, 0); err != nil {
+	if _, err := t.pointer.WriteAt([]byte(name), 0); err != nil {
 		return err
 	}
-	return file.Sync()
+	return t.pointer.Sync()
 }
