@@ -117,14 +117,16 @@ func expire(ctx context.Context, state *bolt.Store, log *slog.Logger) {
 
 const (
 	// maintenancePoll keeps an idle catalog on DynamoDB, which announces no change, cheap.
-	maintenancePoll  = 10 * time.Second
-	maintenanceBatch = 100
+	maintenancePoll = 10 * time.Second
+	// maintenanceGather keeps the scheduler from competing with the reply to every commit.
+	maintenanceGather = 50 * time.Millisecond
+	maintenanceBatch  = 100
 )
 
 // addMaintenance runs the stack's maintain function within this process.
 func (i *instance) addMaintenance(ctx context.Context, s *storage) error {
 	scheduler, source := jobs.Scheduler(i.routes.Catalog, s.config.Log), s.eventSource(i.routes.Catalog)
-	scheduler.Failed, source.Poll = i.metrics.JobFailed, maintenancePoll
+	scheduler.Failed, source.Poll, source.Gather = i.metrics.JobFailed, maintenancePoll, maintenanceGather
 	follower, err := delivery.Open(ctx, source, delivery.Destination{Identity: "maintenance", Name: "maintenance", Batch: maintenanceBatch, Send: scheduler.Follow})
 	if err != nil {
 		return fmt.Errorf("maintenance: %w", err)

@@ -53,7 +53,9 @@ type Source struct {
 	Changed func() <-chan struct{}
 	// Poll, if set, replaces the usual second between polls.
 	Poll time.Duration
-	Log  *slog.Logger
+	// Gather, if set, is a wait after Changed, so that the commits of that time share one read.
+	Gather time.Duration
+	Log    *slog.Logger
 }
 
 // pause is the wait for a poll, or with Changed for the next chance to save the cursor.
@@ -148,6 +150,7 @@ func (f *Follower) Run(ctx context.Context) {
 		}
 		select {
 		case <-changed:
+			time.Sleep(f.source.Gather)
 		case <-poll:
 		case <-ctx.Done():
 		}
