@@ -162,7 +162,8 @@ func at(t tester, document []byte, path string) string {
 		}
 		var members map[string]jsontext.Value
 		succeed(t, json.Unmarshal(document, &members))
-		if document = members[step]; document == nil {
+		document = members[step]
+		if document == nil {
 			return ""
 		}
 	}

@@ -41,12 +41,14 @@ func TestIcebergsOwnFilesLoadOrAreRefusedAsInJava(t *testing.T) {
 			succeed(t, err)
 			if strings.Contains(name, "View") {
 				var view *metadata.View
-				if view, err = metadata.ParseView(document); err == nil {
+				view, err = metadata.ParseView(document)
+				if err == nil {
 					_, err = tryView(t, view, touch)
 				}
 			} else {
 				var table *metadata.Table
-				if table, err = metadata.ParseTable(document); err == nil {
+				table, err = metadata.ParseTable(document)
+				if err == nil {
 					_, err = try(t, table, nil, touch)
 				}
 			}

@@ -53,7 +53,8 @@ func TestAnUploadWithoutRoomIsToldToComeBackAndASmallOneNeedsNone(t *testing.T) 
 	s.CreateNamespace("small").Is(200)
 	const size = 15 << 20
 	refused := s.dial().begin("POST", namespaces, size).send(padded("large", size)).head(429)
-	if _ = refused.Body.Close(); refused.Header.Get("Retry-After") == "" {
+	_ = refused.Body.Close()
+	if refused.Header.Get("Retry-After") == "" {
 		t.Error("there is no Retry-After")
 	}
 	const start = "POST " + namespaces + " HTTP/1.1\r\nHost: localhost\r\n"

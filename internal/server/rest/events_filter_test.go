@@ -92,7 +92,8 @@ func TestAFilterReachesAMatchFarBackInBoundedSteps(t *testing.T) {
 		}
 		item, err := record.Item(state.DefaultJournalRetention)
 		rig.Must(t, err)
-		if tx.Actions = append(tx.Actions, store.Action{Verb: store.Put, Key: record.Key(), Item: item}); len(tx.Actions) == 100 {
+		tx.Actions = append(tx.Actions, store.Action{Verb: store.Put, Key: record.Key(), Item: item})
+		if len(tx.Actions) == 100 {
 			rig.Must(t, r.Store.Write(t.Context(), tx))
 			tx.Actions = nil
 		}

@@ -84,7 +84,8 @@ func pages(c *rig.Client, path string) (found []string) {
 		for _, id := range page.Identifiers {
 			names += id.Name
 		}
-		if found = append(found, names); page.Next == nil {
+		found = append(found, names)
+		if page.Next == nil {
 			return found
 		}
 		token = *page.Next

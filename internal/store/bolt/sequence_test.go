@@ -80,7 +80,8 @@ func TestExpireDeletesWhatHasPassedAndItsIndexEntries(t *testing.T) {
 	const passed = expireBatch + store.MaxActions
 	var actions []store.Action
 	for i := range passed {
-		if actions = append(actions, storetest.Put(strconv.Itoa(i), expiring(99))); len(actions) == store.MaxActions {
+		actions = append(actions, storetest.Put(strconv.Itoa(i), expiring(99)))
+		if len(actions) == store.MaxActions {
 			f.Write(actions...)
 			actions = nil
 		}

@@ -26,7 +26,8 @@ func (f Fixture) sortKeys(q store.Query) []string {
 		for _, item := range page.Items {
 			keys = append(keys, item.Key().Sort)
 		}
-		if q.After = page.Next; q.After == "" {
+		q.After = page.Next
+		if q.After == "" {
 			return keys
 		}
 	}
