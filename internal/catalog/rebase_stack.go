@@ -203,7 +203,9 @@ func (a *appender) conclude(tx *txn.Change) error {
 	if a.stored == (store.Key{}) {
 		return nil
 	}
-	landed, err := handover.End(a.stored, item.HandedAppend{Outcome: item.AppendLanded, MetadataLocation: a.result.MetadataLocation, Version: a.result.Version})
+	landed, err := handover.End(a.stored, item.HandedAppend{
+		Outcome: item.AppendLanded, RequestID: a.Auth.Caller.RequestID, MetadataLocation: a.result.MetadataLocation, Version: a.result.Version,
+	})
 	tx.Handovers = append(tx.Handovers, landed)
 	return err
 }

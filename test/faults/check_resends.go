@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 )
@@ -22,7 +21,6 @@ const (
 	resentAtOnce  = "case: a rebased append was resent before its answer"
 	resentNoList  = "case: a rebased append was resent after its list was deleted"
 	rebasedUnsure = "case: a rebased append was answered 500 or not at all"
-	sharedLine    = "case: two instances stood in a table's line at once"
 )
 
 func rebasedIn(format int) string {
@@ -31,7 +29,7 @@ func rebasedIn(format int) string {
 
 // rebaseCases are what a set of runs must have met.
 var rebaseCases = []string{
-	rebasedIn(1), rebasedIn(2), rebasedIn(3), sharedSwap, sharedLine, resentKeyed, resentKeyless, resentAtOnce, resentNoList, rebasedUnsure,
+	rebasedIn(1), rebasedIn(2), rebasedIn(3), sharedSwap, resentKeyed, resentKeyless, resentAtOnce, resentNoList, rebasedUnsure,
 	"success: " + mergingAppend, "success: " + checkpoint, "success: " + overwrite,
 	"conflict: " + mergingAppend, "conflict: " + checkpoint, "conflict: " + overwrite,
 }
@@ -65,9 +63,6 @@ func (e *evidence) countRebased(s *sending) {
 	if s.status == http.StatusConflict && !s.outOfTime {
 		e.tally["conflict: "+op.kind]++
 	}
-	if slices.ContainsFunc(e.sendings, func(other *sending) bool { return other.slot != s.slot && s.queuesWith(other) }) {
-		e.tally[sharedLine]++
-	}
 	if !op.adds.rebased {
 		return
 	}
@@ -84,16 +79,4 @@ func (e *evidence) countRebased(s *sending) {
 			e.tally[name]++
 		}
 	}
-}
-
-// queuesWith reports whether a request looked at the line between two looks of another.
-func (s *sending) queuesWith(other *sending) bool {
-	if other.returned < s.called || other.called > s.returned {
-		return false
-	}
-	looks := func(s *sending) []step {
-		return slices.DeleteFunc(slices.Clone(s.trace), func(at step) bool { return !strings.HasPrefix(at.subject, "line#") })
-	}
-	own, others := looks(s), looks(other)
-	return len(own) > 2 && len(others) > 2 && own[1].at < others[len(others)-1].at && others[1].at < own[len(own)-1].at
 }

@@ -14,6 +14,7 @@ import (
 	iceio "github.com/apache/iceberg-go/io"
 
 	"github.com/serac-catalog/serac/internal/catalog"
+	catalogitem "github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/events/delivery"
 	"github.com/serac-catalog/serac/internal/events/event"
@@ -45,6 +46,8 @@ type evidence struct {
 	litter []string
 	// replayed holds the faults found in the versions of a table whose appends are rebased, by invariant.
 	replayed map[string][]loss
+	// handed holds the appends that were handed over and have landed.
+	handed []catalogitem.HandedAppend
 	// lost holds what the ledger of a lake has found, by invariant, and readings the scans to make of copies.
 	lost     map[string][]loss
 	readings []reading
@@ -117,6 +120,8 @@ func (e *evidence) add(item store.Item) error {
 	case "pointer":
 		e.pointers = append(e.pointers, pointer{})
 		return item.Decode(&e.pointers[len(e.pointers)-1])
+	case "line":
+		return e.addWaiter(item)
 	case "fence":
 		e.tally[fences]++
 	case "journal":

@@ -3,6 +3,7 @@ package faults
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,6 +31,13 @@ type edit struct{ file, old, new string }
 func before(file, text, added string) edit { return edit{file, text, added + "\n" + text} }
 
 const sendTransaction = "tx := store.Transaction{Token: uuid.NewString(), Actions: actions}"
+
+// The bugs of handing appends over.
+const (
+	stillHanded    = "a refusal of an append that is still handed over"
+	landsWithdrawn = "a leader that commits an append which was withdrawn"
+	neverEnded     = "a leader that does not end the appends which it commits"
+)
 
 var bugs = []bug{
 	{"no condition on the swap", "acknowledged changes are there", []edit{before("catalog/txn/write.go", sendTransaction,
@@ -72,11 +80,11 @@ var bugs = []bug{
 		{"iceberg/rebase/batch.go", "b.heads[p.Branch] = head{location, list.Manifests, tail}", "if !BUG { b.heads[p.Branch] = head{location, list.Manifests, tail} }"}}},
 	{"a rebased manifest that keeps its row ids", uniqueNumbers, []edit{before("iceberg/rebase/batch.go", "content, rowIDs, tail, err := list.EncodeOnto(",
 		`if BUG { copy(list.Manifests, p.added); list.Manifests[0].SequenceNumber = place.SequenceNumber }`)}},
-	{"a refusal of an append that is still handed over", "refused changes never appear", []edit{
+	{stillHanded, "refused changes never appear", []edit{
 		before("catalog/handover/handover.go", "action, err := End(key, withdrawn)", `if BUG { return withdrawn, nil }`)}},
-	{"a leader that commits an append which was withdrawn", "refused changes never appear", []edit{
+	{landsWithdrawn, "refused changes never appear", []edit{
 		before("catalog/rebase_stack.go", "tx.Handovers = append(tx.Handovers, landed)", `if BUG { landed.If = nil }`)}},
-	{"a leader that does not end the appends which it commits", "refused changes never appear", []edit{
+	{neverEnded, "refused changes never appear", []edit{
 		{"catalog/rebase_stack.go", "if a.stored == (store.Key{}) {", "if BUG || a.stored == (store.Key{}) {"}}},
 	{"rebasing whatever the summary says", onlyPlain, []edit{before("iceberg/metadata/append.go", `if operation := summary["operation"]`, `if BUG { return nil }`)}},
 	{"no memory of the client's list", landsUnrefused, []edit{{"iceberg/metadata/append.go", `original != "" {`, `original != "" && !BUG {`}}},
@@ -102,10 +110,11 @@ const (
 	huntSeeds = "1-1000"
 )
 
-// huntsAmong narrows a hunt to the seeds in which an invariant has something to judge.
+// huntsAmong narrows a hunt to the seeds in which an invariant has something to judge, or a bug something to break.
 var huntsAmong = map[string]string{
 	"needed files exist": maintainedVariable,
 	rowsOnce:             rebasedVariable, uniqueNumbers: rebasedVariable, onlyPlain: rebasedVariable, landsUnrefused: rebasedVariable,
+	stillHanded: rebasedVariable, landsWithdrawn: rebasedVariable, neverEnded: rebasedVariable,
 	namedFilesExist: lakeVariable, needsConsent: lakeVariable, rowsUnchanged: lakeVariable,
 }
 
@@ -169,7 +178,7 @@ func (b bug) hunt(t *testing.T, binary, seeds string) (seed string) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	hunt := runSeeds(ctx, t, binary, b.name, seeds)
-	if only := huntsAmong[b.breaks]; only != "" {
+	if only := cmp.Or(huntsAmong[b.breaks], huntsAmong[b.name]); only != "" {
 		hunt.Env = append(hunt.Env, only+"=1")
 	}
 	output, err := hunt.StdoutPipe()

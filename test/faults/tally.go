@@ -69,7 +69,7 @@ func (t tally) missing() (absent []string) {
 		return absent
 	}
 	wanted := []string{afterTheAnswer, fences, landedUnknown, outOfTime, repeatedKey, repeatedCommit, faultCount(itemWrite, conflict)}
-	wanted = slices.Concat(wanted, maintenanceCases, rebaseCases, lakeCases, custodyCases)
+	wanted = slices.Concat(wanted, maintenanceCases, rebaseCases, handoverCases, lakeCases, custodyCases)
 	for _, c := range classes {
 		for _, f := range callFaults {
 			wanted = append(wanted, faultCount(c, f))

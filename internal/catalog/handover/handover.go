@@ -15,8 +15,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
@@ -58,7 +56,7 @@ func Of(db *state.DB, entity string) *Queue { return &Queue{db: db, entity: enti
 // Add stores an append. After an error it may be stored all the same, so it has to be withdrawn.
 func (q *Queue) Add(ctx context.Context, a item.HandedAppend, pace *txn.Pace) (store.Key, error) {
 	now := time.Now()
-	key := store.Key{Partition: q.db.Keys.HandedAppends(q.entity, int(now.UnixMicro()%int64(len(shards)))), Sort: journal.Stamp(now.UnixMilli()) + "#" + uuid.NewString()}
+	key := store.Key{Partition: q.db.Keys.HandedAppends(q.entity, int(now.UnixMicro()%int64(len(shards)))), Sort: item.ArrivalOrder(now)}
 	action, err := put(key, a, store.Absent())
 	for err == nil {
 		err = q.db.WriteOne(ctx, action)

@@ -1,6 +1,13 @@
 package item
 
-import "time"
+import (
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/serac-catalog/serac/internal/catalog/journal"
+)
 
 // MaxPrecedence is the furthest ahead that a reservation or a leader's lease is believed, so a wrong clock stops no table.
 const MaxPrecedence = 2 * time.Minute
@@ -62,7 +69,7 @@ type Ticket struct {
 }
 
 // HandedAppend is an append that one instance has checked, and that any may commit. Its Outcome is set
-// once, and then the rest is dropped. The item is never deleted, so no delayed write can bring it back.
+// once, and then the append is dropped. The item is never deleted, so no delayed write can bring it back.
 type HandedAppend struct {
 	// Append is the commit, and what was found in its files.
 	Append []byte `dynamodbav:"append,omitempty"`
@@ -98,3 +105,8 @@ const (
 	AppendReturned  AppendOutcome = "returned"
 	AppendWithdrawn AppendOutcome = "withdrawn"
 )
+
+// ArrivalOrder returns the sort key of a new Ticket or HandedAppend. It starts with a journal.Stamp.
+func ArrivalOrder(now time.Time) string {
+	return fmt.Sprintf("%s#%06d#%s", journal.Stamp(now.UnixMilli()), now.Nanosecond()%1e6, uuid.NewString())
+}

@@ -16,8 +16,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
@@ -104,7 +102,7 @@ func (w *waiter) takeTicket(tickets []ticket, writer string, until time.Time) {
 	now := time.Now()
 	w.own = ticket{
 		item.Ticket{Writer: writer, Losses: 1, SinceMS: now.UnixMilli(), UntilMS: until.UnixMilli(), Expires: now.Add(time.Hour).Unix()},
-		journal.Stamp(now.UnixMilli()) + "#" + uuid.NewString(),
+		item.ArrivalOrder(now),
 	}
 	for _, last := range tickets {
 		if last.Writer == writer {
