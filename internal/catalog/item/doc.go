@@ -39,6 +39,7 @@
 //	Maintenance
 //	upkeep#W#ID         sweep            Lease
 //	                    state#JOB        Checkpoint
+//	                    state#JOB#PAGE   Checkpoint: a part of one that is too large for an item
 //	                    run#N            Run, the newest first
 //	task#W#ID           job              agenda.Task
 //	                    request#ID       agenda.Request
