@@ -39,9 +39,8 @@ type maintainer struct {
 
 	mu       sync.Mutex
 	streamed []store.Item
-	// commits counts by job. A commit does not name its job, so it is unclaimed until the record of its run.
-	commits   map[string]int
-	unclaimed int
+	// commits counts by job.
+	commits map[string]int
 }
 
 func (m *model) maintain(t *testing.T) *maintainer {
@@ -89,18 +88,26 @@ func (j *maintainer) receive(t *testing.T) (last []event.Event) {
 		e := event.From(record)
 		j.mu.Lock()
 		switch {
-		case e.Run != nil && j.unclaimed > 0:
-			j.commits[e.Run.Job] += j.unclaimed
-			j.unclaimed = 0
 		case e.Action != string(journal.Committed):
 		case e.Principal == auth.MaintenancePrincipal:
-			j.unclaimed++
+			j.commits[jobOf(e)]++
 		default:
 			last = []event.Event{e}
 		}
 		j.mu.Unlock()
 	}
 	return last
+}
+
+// jobOf tells by what it changed which job made a commit.
+func jobOf(e event.Event) string {
+	switch {
+	case len(e.Commit.Snapshots) == 0:
+		return "expire"
+	case e.Commit.Snapshots[0].AddedDataFiles > 0:
+		return "compact"
+	}
+	return "manifests"
 }
 
 // committed returns how often each job has committed, of those that have.
