@@ -16,6 +16,10 @@ import (
 	"github.com/serac-catalog/serac/internal/store/dynamo"
 )
 
+// ballastBytes of memory that is never touched space out the garbage collections of a load,
+// which allocates gigabytes and keeps almost nothing.
+const ballastBytes = 40 << 20
+
 // restoration is one run of `serac restore`.
 type restoration struct {
 	flags                              placeFlags
@@ -28,9 +32,11 @@ type restoration struct {
 	// behind has the entities that may have later metadata, to which their missing files no longer matter.
 	// It is nil until a search for later commits has ended.
 	behind map[entityName]bool
-	out    printer
-	bar    *progress
-	result restoreResult
+	// ballast is held while a backup is loaded.
+	ballast []byte
+	out     printer
+	bar     *progress
+	result  restoreResult
 	*place
 }
 
@@ -98,6 +104,7 @@ func (r *restoration) run(cmd *cobra.Command, args []string) (err error) {
 			return err
 		}
 		defer func() { _ = file.Close() }() // it was only read
+		r.ballast = make([]byte, ballastBytes)
 		source, err = backup.Open(file)
 		if err != nil {
 			return fmt.Errorf("%w; nothing was written", err)
@@ -171,6 +178,7 @@ func (r *restoration) work(cmd *cobra.Command, source *backup.Source) error {
 		return r.rollForward(ctx, cmd)
 	}
 	restored, err := r.restore(ctx, source)
+	r.ballast = nil
 	if err != nil {
 		return fmt.Errorf("cannot restore into %s: %w", r.place, err)
 	}

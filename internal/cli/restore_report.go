@@ -92,6 +92,7 @@ func (r *restoration) report(cmd *cobra.Command, source *backup.Source, restored
 
 // reportLater names what a roll-forward would take back. That alone is nothing to mend.
 func (r *restoration) reportLater(ctx context.Context) error {
+	r.forward.search.Whole = map[string]backup.Whole{} // for reportFiles, which comes next
 	plan, err := r.search(ctx)
 	if err != nil {
 		return unsound("%w; go on with serac restore --roll-forward --dry-run %s", err, r.arguments())
@@ -121,7 +122,7 @@ func (r *restoration) sayHowToServe(ctx context.Context, warehouse string) error
 }
 
 func (r *restoration) reportFiles(ctx context.Context) error {
-	report, err := backup.CheckFiles(ctx, r.store, r.files, backup.Options{Progress: r.bar.update})
+	report, err := backup.CheckFiles(ctx, r.store, r.files, r.forward.search.Whole, backup.Options{Progress: r.bar.update})
 	if err != nil {
 		return fmt.Errorf("the files were not all checked: %w; go on with serac restore --check-files %s", err, r.arguments())
 	}

@@ -95,7 +95,7 @@ func (l *loader) writeHeader(ctx context.Context, action store.Action) error {
 }
 
 func (l *loader) add(ctx context.Context, action store.Action) error {
-	size := action.Item.WithKey(action.Key).Size()
+	size := action.Item.Size() + len(action.Key.Partition) + len(action.Key.Sort)
 	if len(l.batch) == store.MaxActions-1 || l.bytes+size > store.MaxTransactionBytes-store.MaxItemBytes {
 		if err := l.flush(ctx); err != nil {
 			return err

@@ -52,19 +52,32 @@ type FileReport struct {
 	Losses                       []Loss
 }
 
+// Whole is a table's metadata file that lies in the table's locations, parses, and lacks none of its files.
+type Whole struct {
+	MetadataLocation string
+	// Checked and Unchecked are as in inventory.Gaps.
+	Checked, Unchecked int
+}
+
 type pointer struct {
 	item.Pointer
 	warehouse string
 }
 
-// CheckFiles looks for every file that the live tables, views and functions need.
-func CheckFiles(ctx context.Context, target Target, files objects.Store, options Options) (report FileReport, err error) {
+// CheckFiles looks for every file that the live tables, views and functions need. It does not read a
+// metadata file again that an earlier step has found whole: whole has those by their tables' ids, and may be nil.
+func CheckFiles(ctx context.Context, target Target, files objects.Store, whole map[string]Whole, options Options) (report FileReport, err error) {
 	var pointers []*pointer
 	for stored, err := range target.Scan(ctx) {
 		if err != nil {
 			return report, err
 		}
 		if !item.IsPointer(stored.Key()) {
+			continue
+		}
+		if w, ok := whole[stored.Text("id")]; ok && w.MetadataLocation == stored.Text("metadata_location") {
+			report.Entities++
+			report.Checked, report.Unchecked = report.Checked+1+w.Checked, report.Unchecked+w.Unchecked
 			continue
 		}
 		p := &pointer{warehouse: item.ScopeOf(stored.Key())}
@@ -74,6 +87,7 @@ func CheckFiles(ctx context.Context, target Target, files objects.Store, options
 		pointers = append(pointers, p)
 	}
 	var mu sync.Mutex
+	total := report.Entities + len(pointers)
 	progress := options.filled().Progress
 	err = parallel.Each(ctx, tablesAtOnce, pointers, func(ctx context.Context, p *pointer) error {
 		loss, gaps := p.examine(ctx, target, files)
@@ -84,7 +98,7 @@ func CheckFiles(ctx context.Context, target Target, files objects.Store, options
 		if len(loss.Files) > 0 || loss.Err != nil {
 			report.Losses = append(report.Losses, loss)
 		}
-		progress("Checking files", report.Entities, len(pointers))
+		progress("Checking files", report.Entities, total)
 		return nil
 	})
 	slices.SortFunc(report.Losses, func(a, b Loss) int {

@@ -45,7 +45,7 @@ func TestDamageToAnUnneededAttributeStopsNoSearch(t *testing.T) {
 
 func TestDamageToAnUnneededAttributeStopsNoCheckOfFiles(t *testing.T) {
 	w := damaged(t)
-	report, err := backup.CheckFiles(t.Context(), w.target(), w.Objects, backup.Options{})
+	report, err := backup.CheckFiles(t.Context(), w.target(), w.Objects, nil, backup.Options{})
 	if err != nil || report.Entities != 2 || len(report.Losses) > 0 {
 		t.Errorf("got %+v, %v, want two whole tables", report, err)
 	}

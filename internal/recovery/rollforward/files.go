@@ -14,9 +14,11 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/iceberg/inventory"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/parallel"
+	"github.com/serac-catalog/serac/internal/recovery/backup"
 )
 
 // filesAtOnce hides S3's latency, and bounds the metadata that is in memory.
@@ -84,10 +86,13 @@ func read(ctx context.Context, config Config, s *restored, listed []objects.Entr
 	for _, e := range s.entities {
 		all.won[e.at] = true
 	}
-	var wanted []objects.Entry
+	wanted := listed[:0]
 	for _, entry := range listed {
-		all.listed[entry.At] = true
 		e, _ := around(s.owners, entry.At)
+		if e != nil && entry.At == e.at {
+			entry.At = e.at // one copy of the path is enough
+		}
+		all.listed[entry.At] = true
 		past := e != nil && entry.At != e.at && number(entry.At) <= number(e.at) && entry.Modified.UnixMilli() < s.horizon(e)-flightMS
 		if !past || slices.Contains(also, entry.At) {
 			wanted = append(wanted, entry)
@@ -102,9 +107,18 @@ func read(ctx context.Context, config Config, s *restored, listed []objects.Entr
 		if err != nil && !errors.Is(err, objects.ErrTooLarge) {
 			return err
 		}
-		f, log := describe(entry, content)
+		f, log, table := describe(entry, content)
+		var whole *backup.Whole
+		e, _ := around(s.owners, entry.At)
+		if e != nil && e.at == entry.At && table != nil {
+			f.shareStrings(e)
+			whole = findWhole(ctx, config, e, table)
+		}
 		mu.Lock()
 		defer mu.Unlock()
+		if whole != nil {
+			config.Whole[e.ID] = *whole
+		}
 		all.add(f, log)
 		config.Progress("Reading metadata files", len(all.read)+len(all.misplaced), len(wanted))
 		return nil
@@ -115,6 +129,26 @@ func read(ctx context.Context, config Config, s *restored, listed []objects.Entr
 		}
 	}
 	return all, err
+}
+
+// findWhole returns nil unless the config asks for it and the table has all its files.
+// Whatever is wrong with it, backup.CheckFiles meets that again and reports it.
+func findWhole(ctx context.Context, config Config, e *entity, table *metadata.Table) *backup.Whole {
+	if config.Whole == nil || e.Kind != journal.Table || !e.uses(e.at) {
+		return nil
+	}
+	gaps, err := inventory.Missing(ctx, config.Files, table, inventory.Options{Within: e.uses})
+	if err != nil || len(gaps.Files) > 0 || len(gaps.Snapshots) > 0 {
+		return nil
+	}
+	return &backup.Whole{MetadataLocation: e.MetadataLocation, Checked: gaps.Checked, Unchecked: gaps.Unchecked}
+}
+
+// shareStrings saves memory where a file says the same as the entity that points at it.
+func (f *file) shareStrings(e *entity) {
+	if f.location == e.MetadataLocation && f.uuid == e.UUID && slices.Equal(f.locations, e.locations) && len(e.locations) > 0 {
+		f.location, f.uuid, f.home, f.locations = e.MetadataLocation, e.UUID, e.locations[0], e.locations
+	}
 }
 
 func (all *files) add(f *file, log []objects.Location) {
@@ -156,13 +190,13 @@ func parse(content []byte) (state.Document, journal.Kind, error) {
 	return nil, "", notTable
 }
 
-// describe returns a file and its metadata log. A file that is not in its own metadata folder has no location.
-func describe(entry objects.Entry, content []byte) (f *file, log []objects.Location) {
+// describe returns a file, its metadata log, and its content if it is a table's. A file that is not in its own metadata folder has no location.
+func describe(entry objects.Entry, content []byte) (f *file, log []objects.Location, table *metadata.Table) {
 	f = &file{at: entry.At, location: entry.At.String(), writtenMS: latestMS(entry.Modified)}
 	d, kind, err := parse(content)
 	if err != nil {
 		f.damage = fmt.Sprintf("it is no metadata that can be read: %v", err)
-		return f, nil
+		return f, nil, nil
 	}
 	f.kind, f.uuid, f.location = kind, strings.ToLower(d.UUID()), ""
 	if locations, err := state.WriteLocations(d); err == nil {
@@ -174,7 +208,7 @@ func describe(entry objects.Entry, content []byte) (f *file, log []objects.Locat
 	}
 	table, ok := d.(*metadata.Table)
 	if !ok {
-		return f, nil
+		return f, nil, nil
 	}
 	f.writtenMS, f.rows = table.UpdatedMS(), "0"
 	if head, ok := table.Ref("main"); ok {
@@ -186,7 +220,7 @@ func describe(entry objects.Entry, content []byte) (f *file, log []objects.Locat
 			log = append(log, at)
 		}
 	}
-	return f, log
+	return f, log, table
 }
 
 // latestMS is the latest moment that a file's time can stand for. S3 gives whole seconds, and a

@@ -36,6 +36,9 @@ type Config struct {
 	Roots     []objects.Location
 	// Exclusive says that nothing else can write to Store, so that it is enough to read it once.
 	Exclusive bool
+	// Whole, if not nil, has Find look for the files of each table while it has the table's
+	// metadata at hand, and add those that lack none. It is for backup.CheckFiles.
+	Whole map[string]backup.Whole
 	// Principal is who the journal names.
 	Principal string
 	// Progress, if set, is called often. A total of 0 is not known.

@@ -68,6 +68,10 @@ func newEntity(t *item.Tombstone, warehouse string) *entity {
 
 func (e *entity) live() bool { return e != nil && e.State == "" }
 
+func (e *entity) uses(at objects.Location) bool {
+	return slices.ContainsFunc(e.locations, func(folder objects.Location) bool { return folder.Contains(at) })
+}
+
 func (e *entity) awaitsPurge() bool { return e != nil && e.Purge && e.State == item.StateKept }
 
 // namespace is a stored namespace. One without levels stands for its warehouse's top.
