@@ -27,17 +27,20 @@ var errHasLeader = errors.New("another instance is committing appends")
 func (ch *Change) giveWay(ctx context.Context, t *Target) error {
 	p := t.Pointer
 	ch.writer = cmp.Or(t.Commit.Writer(), "request "+ch.Auth.Caller.RequestID)
+	if p.ReservedBy(ch.writer) {
+		return nil
+	}
+	if p.IsCrowded() && ch.onConflict != nil {
+		if stale, joins := errors.AsType[staleAppend](ch.onConflict(t, errHasLeader)); joins {
+			return stale
+		}
+	}
 	// Only a new snapshot would make the other writer lose.
 	if t.Commit.AddsSnapshots() && p.ReservedAgainst(ch.writer) && !ch.hasWaited {
 		return reservedTable{p}
 	}
-	if !p.HasLeader() || p.ReservedBy(ch.writer) {
+	if !p.IsCrowded() {
 		return nil
-	}
-	if ch.onConflict != nil {
-		if stale, joins := errors.AsType[staleAppend](ch.onConflict(t, errHasLeader)); joins {
-			return stale
-		}
 	}
 	// A leader has the table in its cache, and would win every race.
 	line.Reserve(ctx, ch.DB, p, ch.writer, time.Now(), commitTime)

@@ -77,16 +77,18 @@ func leadIfFree(ctx context.Context, a *appender) error {
 	if s.leader == "" {
 		return nil
 	}
-	defer handover.Resign(ctx, a.DB, p, s.leader)
 	// Time is left for its own answer, whatever becomes of the others' appends.
 	ctx, cancel := context.WithDeadline(ctx, a.lastStart.Add(state.WriteTimeout))
 	defer cancel()
+	seen := 0
+	defer func() { handover.Resign(ctx, a.DB, p, s.leader, seen > 1) }()
 	queue, pace := handover.Of(a.DB, p.ID), &txn.Pace{LastStart: a.lastStart, Jitter: a.DB.Config.Jitter}
 	for end := time.Now().Add(tenure); time.Now().Before(end) && pace.Err(ctx) == nil; {
 		waiting, err := queue.Waiting(ctx)
 		if err != nil || len(waiting) == 0 {
 			return nil //nolint:nilerr // as above
 		}
+		seen += len(waiting)
 		err = commitHanded(ctx, s, pace, waiting)
 		if _, reserved := errors.AsType[reservedTable](err); reserved || errors.Is(err, errHasLeader) {
 			return nil

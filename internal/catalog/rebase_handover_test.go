@@ -94,9 +94,8 @@ func TestALeaderDoesNotLendItsRightsToAHandedAppend(t *testing.T) {
 		clients := []*rig.Client{b.Instance(t, slow).As("oidc:etl"), b.Instance(t)}
 		replies := b.sendApart(func(i int) *rig.Client { return clients[i] }, b.write(3), b.write(4))
 		b.Post(rig.Management+"revocations", rig.Object{"role": "writers", "on": on}).Is(204)
-		// The leader knows of the revocation. The writer's own request was admitted before it.
 		got := replies()
-		same(t, []any{got[1].Table().Chain(), got[0].Table().Chain()}, []any{[]int64{4, 2, 1}, []int64{3, 4, 2, 1}})
+		same(t, []any{got[0].Status, got[1].Status, b.Get(table).Table().Chain()}, []any{409, 200, []int64{4, 2, 1}})
 	})
 }
 

@@ -31,7 +31,7 @@ type appendQueues struct {
 // awaitRebase queues an appender within its process, where those that gather during one swap
 // share the next. If other instances commit to the table too, it hands the append over.
 func awaitRebase(ctx context.Context, a *appender) (Result, error) {
-	if a.pointer.HasLeader() {
+	if a.pointer.IsCrowded() {
 		return handOver(ctx, a)
 	}
 	a.ctx, a.done = ctx, make(chan struct{})

@@ -141,10 +141,10 @@ func (s *stacker) read(ctx context.Context) (*item.Pointer, *metadata.Table, err
 
 func (s *stacker) mustWait(p *item.Pointer) error {
 	switch {
+	case p.IsCrowded() && p.Leader != s.leader:
+		return errHasLeader
 	case p.ReservedAgainst(""):
 		return reservedTable{p}
-	case p.HasLeader() && p.Leader != s.leader:
-		return errHasLeader
 	}
 	return nil
 }

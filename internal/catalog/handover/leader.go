@@ -27,16 +27,20 @@ func Lead(ctx context.Context, db *state.DB, p *item.Pointer) string {
 	return lease.Leader
 }
 
-// Resign ends a leader's lease. If that fails, time ends it.
-func Resign(ctx context.Context, db *state.DB, p *item.Pointer, leader string) {
+// Resign ends a leader's lease. If that fails, time ends it. A leader that had company leaves the table crowded.
+func Resign(ctx context.Context, db *state.DB, p *item.Pointer, leader string, hadCompany bool) {
 	ctx, cancel := context.WithTimeout(ctx, leaseLife)
 	defer cancel()
 	now, err := state.Reread(ctx, db, p)
 	if err != nil || now == nil || now.Leader != leader {
 		return
 	}
+	var end int64
+	if hadCompany {
+		end = time.Now().UnixMilli()
+	}
 	for range 3 {
-		if !errors.Is(state.Advise(ctx, db, now, item.LeaderUntilAttribute, now.LeaderUntilMS, map[string]int64{item.LeaderUntilAttribute: 0}), store.ErrBusy) {
+		if !errors.Is(state.Advise(ctx, db, now, item.LeaderUntilAttribute, now.LeaderUntilMS, map[string]int64{item.LeaderUntilAttribute: end}), store.ErrBusy) {
 			return
 		}
 	}

@@ -48,6 +48,13 @@ func (p Precedence) ReservedBy(writer string) bool {
 // HasLeader reports whether an instance is committing the appends that others hand over.
 func (p Precedence) HasLeader() bool { return isAhead(p.LeaderUntilMS) }
 
+// IsCrowded reports whether a leader has served others a moment ago, or does now. Appends are then handed
+// over at once, since a swap of their own would only spoil the next leader's.
+func (p Precedence) IsCrowded() bool {
+	const memory = 3 * time.Second
+	return p.HasLeader() || isAhead(p.LeaderUntilMS+memory.Milliseconds())
+}
+
 func isAhead(ms int64) bool {
 	left := time.Until(time.UnixMilli(ms))
 	return left > 0 && left <= MaxPrecedence

@@ -44,10 +44,13 @@ func Release(ctx context.Context, db *state.DB, p *item.Pointer, writer string) 
 func AwaitReservation(ctx context.Context, db *state.DB, p *item.Pointer, until time.Time) {
 	ctx, cancel := context.WithTimeout(ctx, min(time.Until(until), time.Until(time.UnixMilli(p.ReservedUntilMS)), maxReservation))
 	defer cancel()
-	for txn.Sleep(ctx, shortestNap) {
+	for nap := shortestNap; txn.Sleep(ctx, nap); {
+		asked := time.Now()
 		now, err := state.Reread(ctx, db, p)
 		if err != nil || now == nil || now.ReservedUntilMS != p.ReservedUntilMS {
 			return
 		}
+		// So a hundred who wait stay below what DynamoDB allows one item.
+		nap = max(shortestNap, 15*time.Since(asked))
 	}
 }
