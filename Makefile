@@ -41,9 +41,9 @@ RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC | c
 IMPORTS := {{.ImportPath}} {{.Deps}} {{.TestImports}} {{.XTestImports}}
 RACE_PACKAGES = $(shell go list -tags integration -f '$(IMPORTS)' ./internal/... | grep -v -e apache/iceberg-go -e modernc.org/sqlite -e service/glue -e '^[^ ]*/internal/iceberg/metadata ' | cut -d' ' -f1)
 # The other test targets run their own packages.
-OTHER_PACKAGES = $(filter-out $(RACE_PACKAGES) %/test/conformance %/test/fidelity %/test/stack %/test/roles %/test/sam %/test/bench %/test/console %/test/migration,$(shell go list -tags integration ./...))
+OTHER_PACKAGES = $(filter-out $(RACE_PACKAGES) %/test/conformance %/test/fidelity %/test/stack %/test/roles %/test/sam %/test/bench %/test/console %/test/migration %/test/crowd,$(shell go list -tags integration ./...))
 
-.PHONY: soak bench test-bench help tools all-tools test test-more test-go test-conformance test-fidelity test-stack test-sam test-engines test-migration test-console test-dist test-local local lint vulncheck dist generate
+.PHONY: soak bench test-bench help tools all-tools test test-more test-go test-conformance test-fidelity test-stack test-sam test-engines test-crowd test-migration test-console test-dist test-local local lint vulncheck dist generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -54,7 +54,7 @@ all-tools: tools $(GOLANGCI_LINT_STAMP) $(WEB_STAMP) $(SAM_STAMP) $(CONFORMANCE)
 
 test: test-go test-stack test-sam ## Run the tests that need only Go and Python
 
-test-more: test-engines test-conformance test-fidelity test-bench test-console test-migration ## Run those that need a JDK, Maven, micromamba or Chromium
+test-more: test-engines test-crowd test-conformance test-fidelity test-bench test-console test-migration ## Run those that need a JDK, Maven, micromamba or Chromium
 
 test-go: tools ## Test the packages and programs, with real clients and MiniStack
 	go test -tags integration -timeout 20m $(RACE) $(or $(RACE_PACKAGES),./internal/...)
@@ -87,6 +87,10 @@ bench: tools $(REFERENCE)/compiled ## Measure Serac beside Iceberg's reference s
 
 test-engines: tools $(ENGINE_STAMPS) ## Have Spark, DuckDB and other engines share tables; needs Java, Maven and micromamba
 	go test -tags engines -count=1 -timeout 30m ./test/engines ./test/storage
+
+# The writers mostly wait, so all the tests run at once, however few the cores.
+test-crowd: tools $(CONFORMANCE)/resolved .tools/engines/installed ## Have 100 PyIceberg and 100 Java writers commit at once; needs Java and Maven
+	go test -tags integration -count=1 -timeout 20m -parallel 5 -v ./test/crowd
 
 test-migration: tools $(MIGRATION)/compiled .tools/jars/spark/installed $(POSTGRESQL_STAMP) ## Import and export real clients' catalogs; needs Java, Maven and micromamba
 	go test -tags integration -count=1 -timeout 20m ./test/migration
