@@ -50,5 +50,5 @@ func Every[T any](elements []T, do func(T) error) error {
 	return group.Wait()
 }
 
-// everyLimit hides S3's latency without opening a connection per file.
-const everyLimit = 16
+// everyLimit lets all the files of a swap of rebased appends be written at once.
+const everyLimit = 64
