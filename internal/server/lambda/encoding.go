@@ -36,10 +36,14 @@ func (g *Gateway) mayGzip(event events.APIGatewayProxyRequest) bool {
 }
 
 // compressors are kept because making one takes longer than compressing a short history.
-var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+// The quick ones take half the time, and serve the replies that are far from Lambda's limit.
+var (
+	compressors      = &sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+	quickCompressors = &sync.Pool{New: func() any { w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed); return w }} // the level is valid
+)
 
 func compressedSize(body []byte) int {
-	var z zipper
+	z := zipper{pool: compressors}
 	z.start()
 	_, _ = z.Write(body) // A buffer takes every write.
 	return len(z.finish())
@@ -50,12 +54,13 @@ func compressedSize(body []byte) int {
 type zipper struct {
 	http.ResponseWriter
 	small      []byte
+	pool       *sync.Pool
 	compressor *gzip.Writer
 	compressed bytes.Buffer
 }
 
 func (z *zipper) start() {
-	z.compressor = compressors.Get().(*gzip.Writer)
+	z.compressor = z.pool.Get().(*gzip.Writer)
 	z.compressor.Reset(&z.compressed)
 	_, _ = z.compressor.Write(z.small)
 }
@@ -66,6 +71,10 @@ func (z *zipper) Write(part []byte) (int, error) {
 			z.small = append(z.small, part...)
 			return len(part), nil
 		}
+		z.pool = compressors
+		if length, err := strconv.Atoi(z.Header().Get("Content-Length")); err == nil && length < maxReplyBytes/2 {
+			z.pool = quickCompressors
+		}
 		z.start()
 	}
 	return z.compressor.Write(part)
@@ -74,7 +83,7 @@ func (z *zipper) Write(part []byte) (int, error) {
 func (z *zipper) finish() []byte {
 	_ = z.compressor.Close()
 	z.compressor.Reset(nil)
-	compressors.Put(z.compressor)
+	z.pool.Put(z.compressor)
 	return z.compressed.Bytes()
 }
 
