@@ -88,9 +88,9 @@ bench: tools $(REFERENCE)/compiled ## Measure Serac beside Iceberg's reference s
 test-engines: tools $(ENGINE_STAMPS) ## Have Spark, DuckDB and other engines share tables; needs Java, Maven and micromamba
 	go test -tags engines -count=1 -timeout 30m ./test/engines ./test/storage
 
-# The writers mostly wait, so all the tests run at once, however few the cores.
+# A writer that gets no CPU misses its turns, so nothing else should run beside this.
 test-crowd: tools $(CONFORMANCE)/resolved .tools/engines/installed ## Have 100 PyIceberg and 100 Java writers commit at once; needs Java and Maven
-	go test -tags integration -count=1 -timeout 20m -parallel 5 -v ./test/crowd
+	go test -tags integration -count=1 -timeout 20m -parallel 2 -v ./test/crowd
 
 test-migration: tools $(MIGRATION)/compiled .tools/jars/spark/installed $(POSTGRESQL_STAMP) ## Import and export real clients' catalogs; needs Java, Maven and micromamba
 	go test -tags integration -count=1 -timeout 20m ./test/migration

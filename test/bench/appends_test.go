@@ -84,7 +84,7 @@ func measureLambdaAppends(t *testing.T) {
 	for _, writers := range []int{size(32, 3), mostAppenders}[:size(2, 1)] {
 		m := newModel(t)
 		// Compaction stays off, since the data files do not exist.
-		appenders := m.appenders(t, writers, appender{path: m.namespace.sharedTable(t, rebasing, shortHistory(size(5000, 600_000)))})
+		appenders := m.appenders(t, writers, appender{path: m.namespace.sharedTable(t, rebasing, shortHistory(size(4000, 600_000)))})
 		jobs := m.maintain(t)
 		m.startMeasuring()
 		var s tally

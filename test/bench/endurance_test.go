@@ -27,7 +27,7 @@ func measureEndurance(t *testing.T, _ *field) {
 	const periods = 10
 	m, writers, limit := newModel(t), size(mostAppenders, 3), raceTime(periods*time.Minute)
 	// Old metadata files are deleted, since the model keeps files in memory.
-	properties := []string{rebasing, shortHistory(size(5000, 500)), `"serac.maintenance.compact":"true"`, `"write.metadata.delete-after-commit.enabled":"true"`}
+	properties := []string{rebasing, shortHistory(size(4000, 500)), `"serac.maintenance.compact":"true"`, `"write.metadata.delete-after-commit.enabled":"true"`}
 	if !*full {
 		properties = append(properties, `"serac.maintenance.compact.busy-files":"8"`, `"serac.maintenance.manifests.min-files":"2"`)
 	}

@@ -28,7 +28,7 @@ const deliveryInterval = 250 * time.Millisecond
 // shortHistory returns the properties with which maintenance keeps a busy table's metadata small.
 func shortHistory(maxAgeMS int) string {
 	return fmt.Sprintf(`"serac.maintenance.manifests":"true","serac.maintenance.expire":"true","serac.maintenance.interval-ms":"%d",`+
-		`"history.expire.max-snapshot-age-ms":"%d","serac.maintenance.expire.grace-ms":"10000"`, size(2000, 100), maxAgeMS)
+		`"history.expire.max-snapshot-age-ms":"%d","serac.maintenance.expire.grace-ms":"10000"`, size(5000, 100), maxAgeMS)
 }
 
 // maintainer is the real scheduler on an instance of its own, for a model with one table.

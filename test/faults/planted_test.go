@@ -122,7 +122,7 @@ var huntsAmong = map[string]string{
 // them, which costs only time.
 var knownSeeds = map[string]int{
 	"409 on doubt":                                              2,
-	"a commit on a parent that has expired":                     93,
+	"a commit on a parent that has expired":                     36,
 	"a gate that ignores an export":                             8,
 	"a gate that ignores another writer":                        14,
 	"a gate that ignores loans":                                 2,
@@ -144,7 +144,7 @@ var knownSeeds = map[string]int{
 	"no fence":                                                  106,
 	"no memory of a resent commit":                              1,
 	"no memory of the client's list":                            1,
-	"orphan removal without a safety age":                       12,
+	"orphan removal without a safety age":                       27,
 	"rebasing whatever the summary says":                        1,
 	"taking another's record for its own":                       1,
 	"the journal record outside the transaction":                1,
