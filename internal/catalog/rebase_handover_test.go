@@ -59,9 +59,11 @@ func TestOneInstanceCommitsTheAppendsOfOthersInTheirNames(t *testing.T) {
 		}
 		var files rig.Files
 		principals := []string{rig.Administrator, rig.Colleague}
-		client := func(i int) *rig.Client {
-			return b.Instance(t, files.Watch).As(principals[i%2]).With("Idempotency-Key", fmt.Sprintf("01890a5d-ac96-774b-bcce-b302099a80%02d", i))
+		var clients []*rig.Client
+		for i := range appends {
+			clients = append(clients, b.Instance(t, files.Watch).As(principals[i%2]).With("Idempotency-Key", fmt.Sprintf("01890a5d-ac96-774b-bcce-b302099a80%02d", i)))
 		}
+		client := func(i int) *rig.Client { return clients[i] }
 		b.leadFor(time.Second)
 		replies := b.sendApart(client, appends...)()
 		same(t, len(files.Created()), len(appends)+1)

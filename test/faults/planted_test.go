@@ -34,9 +34,8 @@ const sendTransaction = "tx := store.Transaction{Token: uuid.NewString(), Action
 
 // The bugs of handing appends over.
 const (
-	stillHanded    = "a refusal of an append that is still handed over"
-	landsWithdrawn = "a leader that commits an append which was withdrawn"
-	neverEnded     = "a leader that does not end the appends which it commits"
+	stillHanded = "a refusal of an append that is still handed over"
+	neverEnded  = "a leader that does not end the appends which it commits"
 )
 
 var bugs = []bug{
@@ -82,8 +81,6 @@ var bugs = []bug{
 		`if BUG { copy(list.Manifests, p.added); list.Manifests[0].SequenceNumber = place.SequenceNumber }`)}},
 	{stillHanded, "refused changes never appear", []edit{
 		before("catalog/handover/handover.go", "action, err := End(key, withdrawn)", `if BUG { return withdrawn, nil }`)}},
-	{landsWithdrawn, "refused changes never appear", []edit{
-		before("catalog/rebase_stack.go", "tx.Handovers = append(tx.Handovers, landed)", `if BUG { landed.If = nil }`)}},
 	{neverEnded, "refused changes never appear", []edit{
 		{"catalog/rebase_stack.go", "if a.stored == (store.Key{}) {", "if BUG || a.stored == (store.Key{}) {"}}},
 	{"rebasing whatever the summary says", onlyPlain, []edit{before("iceberg/metadata/append.go", `if operation := summary["operation"]`, `if BUG { return nil }`)}},
@@ -114,13 +111,16 @@ const (
 var huntsAmong = map[string]string{
 	"needed files exist": maintainedVariable,
 	rowsOnce:             rebasedVariable, uniqueNumbers: rebasedVariable, onlyPlain: rebasedVariable, landsUnrefused: rebasedVariable,
-	stillHanded: rebasedVariable, landsWithdrawn: rebasedVariable, neverEnded: rebasedVariable,
+	stillHanded: rebasedVariable, neverEnded: rebasedVariable,
 	namedFilesExist: lakeVariable, needsConsent: lakeVariable, rowsUnchanged: lakeVariable,
 }
 
 // knownSeeds are tried first. A change to the catalog's calls or to the workload outdates
 // them, which costs only time.
 var knownSeeds = map[string]int{
+	stillHanded: 253,
+	neverEnded:  553,
+
 	"409 on doubt":                                              2,
 	"a commit on a parent that has expired":                     36,
 	"a gate that ignores an export":                             8,

@@ -91,7 +91,7 @@ func (q *Queue) Withdraw(ctx context.Context, key store.Key, pace *txn.Pace) (it
 			return a, nil
 		}
 	}
-	return withdrawn, fmt.Errorf("%w: could not withdraw an append: %v", refusal.ErrUnknownOutcome, cmp.Or(err, ctx.Err()))
+	return withdrawn, fmt.Errorf("%w: could not withdraw an append: %w", refusal.ErrUnknownOutcome, cmp.Or(err, ctx.Err()))
 }
 
 // End returns the action that gives an append its outcome, unless it has one.

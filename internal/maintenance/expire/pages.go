@@ -69,39 +69,34 @@ func (p pages) remove(ctx context.Context, table *target.Table, page int64) erro
 	return table.SaveCheckpoint(ctx, p.key(page), nil)
 }
 
-// digestPart is one checkpoint of a page's digest. That holds the page's files, except those of the
-// table and of later pages, which stay at least as long as the page does.
+// digestPart is one checkpoint of a page's digest. That holds the page's files, except those of
+// later pages, which stay at least as long as the page does.
 type digestPart struct {
 	Hashes reach.Digest `json:"hashes"`
 	Parts  int          `json:"parts"`
-	// RewoundMS is the table's last rollback. Another voids the digest, since it takes
-	// snapshots from the table that never reach the backlog.
-	RewoundMS int64 `json:"rewound"`
 }
 
-// keepDigest marks a page's files by its digest, and reports whether it has a whole and valid one.
-func (p pages) keepDigest(ctx context.Context, table Table, page int64, rewound time.Time, needs *reach.Walk) (bool, error) {
-	var digest reach.Digest
+// loadDigest reports false unless the page has a whole one.
+func (p pages) loadDigest(ctx context.Context, table Table, page int64) (digest reach.Digest, _ bool, _ error) {
 	for i, parts := 0, 1; i < parts; i++ {
 		var part digestPart
 		found, err := table.LoadCheckpoint(ctx, p.digestKey(page, i), &part)
-		if !found || err != nil || part.RewoundMS != rewound.UnixMilli() {
-			return false, err
+		if !found || err != nil {
+			return nil, false, err
 		}
 		digest, parts = append(digest, part.Hashes...), part.Parts
 	}
-	needs.KeepDigest(digest)
-	return true, nil
+	return digest, true, nil
 }
 
 // saveDigest writes the first part last, so that a digest is found only once it is whole.
-func (p pages) saveDigest(ctx context.Context, table *target.Table, page int64, rewound time.Time, digest reach.Digest, grace time.Duration) error {
+func (p pages) saveDigest(ctx context.Context, table *target.Table, page int64, digest reach.Digest, grace time.Duration) error {
 	parts := slices.Collect(slices.Chunk(digest, digestPartBytes))
 	if len(parts) == 0 {
 		parts = []reach.Digest{nil}
 	}
 	for i, hashes := range slices.Backward(parts) {
-		if err := table.SaveCheckpointFor(ctx, p.digestKey(page, i), digestPart{hashes, len(parts), rewound.UnixMilli()}, grace); err != nil {
+		if err := table.SaveCheckpointFor(ctx, p.digestKey(page, i), digestPart{hashes, len(parts)}, grace); err != nil {
 			return err
 		}
 	}
@@ -110,20 +105,14 @@ func (p pages) saveDigest(ctx context.Context, table *target.Table, page int64, 
 
 // keep marks the files of all pages, by their digests where they have one.
 func (p pages) keep(ctx context.Context, table *target.Table, needs *reach.Walk) error {
-	if p.First >= p.End {
-		return nil
-	}
-	rewound, err := table.RewoundAt(ctx)
-	if err != nil {
-		return err
-	}
 	var unread []batch
 	for page := p.First; page < p.End; page++ {
-		kept, err := p.keepDigest(ctx, table, page, rewound, needs)
+		digest, found, err := p.loadDigest(ctx, table, page)
 		if err != nil {
 			return err
 		}
-		if kept {
+		if found {
+			needs.KeepDigest(digest)
 			continue
 		}
 		batches, err := p.read(ctx, table, page)

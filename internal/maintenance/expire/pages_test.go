@@ -159,7 +159,7 @@ func TestASweepKeepsWhatLaterPagesNeedAndReadsThemOnce(t *testing.T) {
 	}
 }
 
-func TestARollbackVoidsTheDigests(t *testing.T) {
+func TestADigestHoldsAfterARollback(t *testing.T) {
 	table := paged(t, local(t))
 	table.Advance(25 * time.Minute)
 	table.Run(job)
@@ -170,8 +170,8 @@ func TestARollbackVoidsTheDigests(t *testing.T) {
 	table.Advance(20 * time.Minute)
 	var reads atomic.Int64
 	_, err := table.Try(job, table.Options(), func(c *state.Config) { c.Objects = padReads{c.Objects, &reads, 0} })
-	if rig.Must(t, err); reads.Load() != 2*page {
-		t.Errorf("read %d lists, want those of the page that is due and of the one that waits", reads.Load())
+	if rig.Must(t, err); reads.Load() != page {
+		t.Errorf("read %d lists, want only those of the page that is due", reads.Load())
 	}
 }
 
@@ -304,4 +304,22 @@ func TestOnlyAnIdleTableWaitsAnHourForItsNextExpiry(t *testing.T) {
 		}
 		table.Advance(2 * time.Minute)
 	}
+}
+
+func TestAClientsOwnExpiryDoesNotCutAPagesGraceShort(t *testing.T) {
+	table := local(t).NewTable(t, afterAnHour)
+	table.Snapshot(1, table.Manifest("m1", "a"))
+	for i := range 3 {
+		table.Snapshot(int64(2000*(i+1)), "m1")
+		pad(table, 2000*(i+1)+1, page)
+		table.Advance(20 * time.Minute)
+		table.Run(job)
+	}
+	table.Advance(25 * time.Minute)
+	table.Run(job) // digests pages 2 and 3, while the table has m1 and a
+	table.Snapshot(9000)
+	table.Update(rig.Object{"action": "remove-snapshots", "snapshot-ids": []int64{6000}})
+	table.Advance(20 * time.Minute) // snapshot 4000 expired 45 minutes ago
+	table.Run(job)
+	table.Holds("m1", "a", list3, liveList, "metadata/snap-9000.avro")
 }

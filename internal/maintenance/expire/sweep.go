@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/iceberg/walk"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/reach"
@@ -117,13 +116,16 @@ func (r *run) deleteDue(ctx context.Context, d due) (settled int64, _ error) {
 	}
 	waiting := d.from(r.backlog).Pages
 	needs := reach.New(r.table.Files(), r.table.Locations(), r.Progress)
-	rewound, digested, err := r.keepTableAndPages(ctx, waiting, needs)
+	digested, err := r.keepPages(ctx, waiting, needs)
 	if err != nil {
+		return digested, err
+	}
+	if err := needs.KeepTable(ctx, r.table.Metadata, r.table.Pointer.MetadataLocation); err != nil {
 		return digested, err
 	}
 	var tally reach.Tally
 	err = needs.Sweep(ctx, r.table, false, func(ctx context.Context, remove func(objects.Location) error) error {
-		err := r.keepRest(ctx, d, waiting, rewound, needs)
+		err := r.keepRest(ctx, d, waiting, needs)
 		if err != nil {
 			return err
 		}
@@ -134,70 +136,52 @@ func (r *run) deleteDue(ctx context.Context, d due) (settled int64, _ error) {
 	return digested + tally.Manifests + tally.Lists + tally.Statistics, err
 }
 
-// keepTableAndPages marks the files of the table and of the pages that wait, and saves a digest of each page that
-// lacks one. It returns the last rollback, which those digests hold for, and how many it has saved.
-func (r *run) keepTableAndPages(ctx context.Context, waiting pages, needs *reach.Walk) (rewound time.Time, digested int64, err error) {
-	if waiting.First < waiting.End {
-		rewound, err = r.table.RewoundAt(ctx)
-		if err != nil {
-			return rewound, 0, err
-		}
-		if err := r.table.Refresh(ctx); err != nil {
-			return rewound, 0, err
-		}
-	}
-	if err := needs.KeepTable(ctx, r.table.Metadata, r.table.Pointer.MetadataLocation); err != nil {
-		return rewound, 0, err
-	}
+// keepPages marks the files of the pages that wait. It saves a digest of each page that lacks one, and returns how many.
+func (r *run) keepPages(ctx context.Context, waiting pages, needs *reach.Walk) (digested int64, _ error) {
+	// This walk leaves the table out: a client or a rollback can take snapshots from it that never reach the backlog.
+	paged := reach.New(r.table.Files(), r.table.Locations(), r.Progress)
 	// Newest first, so that a file is only in the digest of the last page that has it.
 	for page := waiting.End - 1; page >= waiting.First; page-- {
-		kept, err := waiting.keepDigest(ctx, r.table, page, rewound, needs)
+		digest, found, err := waiting.loadDigest(ctx, r.table, page)
+		if err == nil && !found {
+			digest, err = r.digest(ctx, waiting, page, paged)
+		}
 		if err != nil {
-			return rewound, digested, err
+			return digested, err
 		}
-		if kept {
+		paged.KeepDigest(digest)
+		needs.KeepDigest(digest)
+		if found {
 			continue
-		}
-		if err := r.digest(ctx, waiting, page, rewound, needs); err != nil {
-			return rewound, digested, err
 		}
 		digested++
 		if r.halfSpent() {
-			return rewound, digested, reach.ErrOutOfTime
+			return digested, reach.ErrOutOfTime
 		}
 	}
-	return rewound, digested, nil
+	return digested, nil
 }
 
-func (r *run) digest(ctx context.Context, p pages, page int64, rewound time.Time, needs *reach.Walk) error {
+func (r *run) digest(ctx context.Context, p pages, page int64, paged *reach.Walk) (reach.Digest, error) {
 	batches, err := p.read(ctx, r.table, page)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	digest, err := needs.Digest(ctx, rootsOf(batches))
+	digest, err := paged.Digest(ctx, rootsOf(batches))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return p.saveDigest(ctx, r.table, page, rewound, digest, r.grace)
+	return digest, p.saveDigest(ctx, r.table, page, digest, r.grace)
 }
 
 // keepRest marks the files that wait and are not in the pages marked already. It is called
 // under the lease, and reads the backlog after the table, so no snapshot is missed between them.
-func (r *run) keepRest(ctx context.Context, d due, marked pages, rewound time.Time, needs *reach.Walk) error {
+func (r *run) keepRest(ctx context.Context, d due, marked pages, needs *reach.Walk) error {
 	b, _, err := load(ctx, r.table)
 	if err != nil {
 		return err
 	}
 	rest := d.from(b)
-	if marked.First < marked.End {
-		latest, err := r.table.RewoundAt(ctx)
-		if err != nil {
-			return err
-		}
-		if !latest.Equal(rewound) {
-			return refusal.New(refusal.Busy, "The table was rolled back as its files were about to be deleted")
-		}
-	}
 	if rest.Pages.Series == marked.Series {
 		rest.Pages.First = marked.End
 	}
