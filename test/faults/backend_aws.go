@@ -148,10 +148,15 @@ func describe(request *http.Request, body []byte) (_ call, actions int) {
 	var input struct {
 		Key           struct{ PK, SK struct{ S string } }
 		TransactItems []struct{}
+		// Values tells apart the queries of a table's handed appends, which run side by side. The first is the partition.
+		Values map[string]struct{ S string } `json:"ExpressionAttributeValues"`
 	}
 	_ = json.Unmarshal(body, &input) // the SDK wrote it
 	if actions = len(input.TransactItems); actions > 0 {
 		return call{class: itemWrite, subject: fmt.Sprint(actions, " actions"), contested: true}, actions
+	}
+	if partition := input.Values[":0"].S; strings.HasPrefix(partition, "line#") {
+		return call{class: itemRead, subject: partition}, 0
 	}
 	return call{class: itemRead, subject: input.Key.PK.S + " " + input.Key.SK.S}, 0
 }

@@ -174,6 +174,10 @@ func (w *world) mask(text string) string {
 	if strings.HasPrefix(text, "claim#") {
 		return "claims"
 	}
+	if strings.HasPrefix(text, "line#") {
+		partition, _, isItem := strings.Cut(text, " ")
+		return fmt.Sprint("line ", partition[strings.LastIndex(partition, "#"):], " item=", isItem)
+	}
 	if strings.HasPrefix(text, "receipt#") {
 		return "receipt"
 	}
