@@ -35,7 +35,7 @@ const sendTransaction = "tx := store.Transaction{Token: uuid.NewString(), Action
 // The bugs of handing appends over.
 const (
 	stillHanded = "a refusal of an append that is still handed over"
-	neverEnded  = "a leader that does not end the appends which it commits"
+	anyOutcome  = "a waiter that takes a returned append for landed"
 )
 
 var bugs = []bug{
@@ -81,8 +81,8 @@ var bugs = []bug{
 		`if BUG { copy(list.Manifests, p.added); list.Manifests[0].SequenceNumber = place.SequenceNumber }`)}},
 	{stillHanded, "refused changes never appear", []edit{
 		before("catalog/handover/handover.go", "action, err := End(key, withdrawn)", `if BUG { return withdrawn, nil }`)}},
-	{neverEnded, "refused changes never appear", []edit{
-		{"catalog/rebase_stack.go", "if a.stored == (store.Key{}) {", "if BUG || a.stored == (store.Key{}) {"}}},
+	{anyOutcome, "acknowledged changes are there", []edit{
+		before("catalog/rebase_handover.go", "switch ended.Outcome {", `if BUG && ended.Outcome == item.AppendReturned { return Result{MetadataLocation: a.pointer.MetadataLocation}, nil }`)}},
 	{"rebasing whatever the summary says", onlyPlain, []edit{before("iceberg/metadata/append.go", `if operation := summary["operation"]`, `if BUG { return nil }`)}},
 	{"no memory of the client's list", landsUnrefused, []edit{{"iceberg/metadata/append.go", `original != "" {`, `original != "" && !BUG {`}}},
 	{"compaction that overlooks a conflict", rowsUnchanged, []edit{{"maintenance/compact/swap.go", "!c.allows(", "!BUG && !c.allows("}}},
@@ -111,42 +111,42 @@ const (
 var huntsAmong = map[string]string{
 	"needed files exist": maintainedVariable,
 	rowsOnce:             rebasedVariable, uniqueNumbers: rebasedVariable, onlyPlain: rebasedVariable, landsUnrefused: rebasedVariable,
-	stillHanded: rebasedVariable, neverEnded: rebasedVariable,
+	stillHanded: rebasedVariable, anyOutcome: rebasedVariable,
 	namedFilesExist: lakeVariable, needsConsent: lakeVariable, rowsUnchanged: lakeVariable,
 }
 
 // knownSeeds are tried first. A change to the catalog's calls or to the workload outdates
 // them, which costs only time.
 var knownSeeds = map[string]int{
-	stillHanded: 253,
-	neverEnded:  553,
+	stillHanded: 919,
+	anyOutcome:  1,
 
 	"409 on doubt":                                              1,
-	"a commit on a parent that has expired":                     36,
+	"a commit on a parent that has expired":                     24,
 	"a gate that ignores an export":                             38,
-	"a gate that ignores another writer":                        2,
+	"a gate that ignores another writer":                        14,
 	"a gate that ignores loans":                                 2,
-	"a gate that takes a registration for consent":              50,
+	"a gate that takes a registration for consent":              44,
 	"a merge of manifests that have been replaced":              14,
 	"a page of events that loses one":                           1,
 	"a rebased manifest that keeps its row ids":                 1,
-	"a registration that ignores the lease":                     20,
+	"a registration that ignores the lease":                     122,
 	"a sweep that goes by the table as it was before the lease": 15,
 	"a transaction written in parts":                            6,
 	"appends that share a swap and not their manifests":         1,
 	"believing the refusal of a second sending":                 19,
-	"compaction that overlooks a conflict":                      38,
+	"compaction that overlooks a conflict":                      32,
 	"deleting the file on doubt":                                70,
 	"expiry that deletes what a live snapshot shares":           1,
-	"loans that end when an exported borrower goes back":        62,
+	"loans that end when an exported borrower goes back":        278,
 	"loans that end with the borrower's drop":                   122,
 	"no condition on the swap":                                  1,
 	"no fence":                                                  106,
 	"no memory of a resent commit":                              1,
 	"no memory of the client's list":                            1,
-	"orphan removal without a safety age":                       27,
+	"orphan removal without a safety age":                       43,
 	"rebasing whatever the summary says":                        1,
-	"taking another's record for its own":                       1,
+	"taking another's record for its own":                       4,
 	"the journal record outside the transaction":                1,
 	"the receipt outside the transaction":                       4,
 }

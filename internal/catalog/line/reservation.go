@@ -42,7 +42,9 @@ func Release(ctx context.Context, db *state.DB, p *item.Pointer, writer string) 
 
 // AwaitReservation returns when the reservation that p shows has ended, or at the given time.
 func AwaitReservation(ctx context.Context, db *state.DB, p *item.Pointer, until time.Time) {
-	ctx, cancel := context.WithTimeout(ctx, min(time.Until(until), time.Until(time.UnixMilli(p.ReservedUntilMS)), maxReservation))
+	// Those who wait for one reservation do not all go on at the same instant.
+	left := time.Until(time.UnixMilli(p.ReservedUntilMS)) + db.Config.Jitter(shortestNap)
+	ctx, cancel := context.WithTimeout(ctx, min(time.Until(until), left, maxReservation))
 	defer cancel()
 	for nap := shortestNap; txn.Sleep(ctx, nap); {
 		asked := time.Now()
