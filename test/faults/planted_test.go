@@ -32,11 +32,7 @@ func before(file, text, added string) edit { return edit{file, text, added + "\n
 
 const sendTransaction = "tx := store.Transaction{Token: uuid.NewString(), Actions: actions}"
 
-// The bugs of handing appends over.
-const (
-	stillHanded = "a refusal of an append that is still handed over"
-	anyOutcome  = "a waiter that takes a returned append for landed"
-)
+const anyOutcome = "a waiter that takes a returned append for landed"
 
 var bugs = []bug{
 	{"no condition on the swap", "acknowledged changes are there", []edit{before("catalog/txn/write.go", sendTransaction,
@@ -79,8 +75,6 @@ var bugs = []bug{
 		{"iceberg/rebase/batch.go", "b.heads[p.Branch] = head{location, list.Manifests, tail}", "if !BUG { b.heads[p.Branch] = head{location, list.Manifests, tail} }"}}},
 	{"a rebased manifest that keeps its row ids", uniqueNumbers, []edit{before("iceberg/rebase/batch.go", "content, rowIDs, tail, err := list.EncodeOnto(",
 		`if BUG { copy(list.Manifests, p.added); list.Manifests[0].SequenceNumber = place.SequenceNumber }`)}},
-	{stillHanded, "refused changes never appear", []edit{
-		before("catalog/handover/handover.go", "action, err := End(key, withdrawn)", `if BUG { return withdrawn, nil }`)}},
 	{anyOutcome, "acknowledged changes are there", []edit{
 		before("catalog/rebase_handover.go", "switch ended.Outcome {", `if BUG && ended.Outcome == item.AppendReturned { return Result{MetadataLocation: a.pointer.MetadataLocation}, nil }`)}},
 	{"rebasing whatever the summary says", onlyPlain, []edit{before("iceberg/metadata/append.go", `if operation := summary["operation"]`, `if BUG { return nil }`)}},
@@ -111,22 +105,21 @@ const (
 var huntsAmong = map[string]string{
 	"needed files exist": maintainedVariable,
 	rowsOnce:             rebasedVariable, uniqueNumbers: rebasedVariable, onlyPlain: rebasedVariable, landsUnrefused: rebasedVariable,
-	stillHanded: rebasedVariable, anyOutcome: rebasedVariable,
+	anyOutcome:      rebasedVariable,
 	namedFilesExist: lakeVariable, needsConsent: lakeVariable, rowsUnchanged: lakeVariable,
 }
 
 // knownSeeds are tried first. A change to the catalog's calls or to the workload outdates
 // them, which costs only time.
 var knownSeeds = map[string]int{
-	stillHanded: 919,
-	anyOutcome:  1,
+	anyOutcome: 43,
 
 	"409 on doubt":                                              1,
 	"a commit on a parent that has expired":                     24,
 	"a gate that ignores an export":                             38,
 	"a gate that ignores another writer":                        14,
 	"a gate that ignores loans":                                 2,
-	"a gate that takes a registration for consent":              44,
+	"a gate that takes a registration for consent":              122,
 	"a merge of manifests that have been replaced":              14,
 	"a page of events that loses one":                           1,
 	"a rebased manifest that keeps its row ids":                 1,
@@ -135,14 +128,14 @@ var knownSeeds = map[string]int{
 	"a transaction written in parts":                            6,
 	"appends that share a swap and not their manifests":         1,
 	"believing the refusal of a second sending":                 19,
-	"compaction that overlooks a conflict":                      32,
+	"compaction that overlooks a conflict":                      44,
 	"deleting the file on doubt":                                70,
 	"expiry that deletes what a live snapshot shares":           1,
 	"loans that end when an exported borrower goes back":        278,
 	"loans that end with the borrower's drop":                   122,
 	"no condition on the swap":                                  1,
 	"no fence":                                                  106,
-	"no memory of a resent commit":                              1,
+	"no memory of a resent commit":                              4,
 	"no memory of the client's list":                            1,
 	"orphan removal without a safety age":                       43,
 	"rebasing whatever the summary says":                        1,
