@@ -90,8 +90,8 @@ func (l *lease) maintain(ctx context.Context, call *catalog.Call) error {
 			e.err = errAbandoned
 		case retry.After(l.Now()):
 			l.want(retry)
-			if _, ok := job.(UrgentJob); ok && badInterval == nil && e.err == nil {
-				urgent.once(ctx)
+			if u := urgent[job.Name()]; u != nil && badInterval == nil && e.err == nil {
+				u.once(ctx)
 			}
 			continue
 		case badInterval != nil:

@@ -2,6 +2,7 @@ package maintenance
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -25,30 +26,26 @@ const leastUrgentPause = time.Second
 // urgent runs the quick part of a table's UrgentJob outside that job's own turn.
 type urgent struct {
 	*lease
-	// job is nil if none is switched on.
 	job      UrgentJob
 	interval time.Duration
 	// due is by the real clock. It carries over from one job to the next.
 	due time.Time
 }
 
-func (l *lease) urgentAmong(jobs []Job, interval time.Duration) *urgent {
-	u := &urgent{lease: l, interval: max(interval, leastUrgentPause)}
-	u.due = time.Now().Add(u.interval)
+// urgentAmong returns one for each UrgentJob, by its name.
+func (l *lease) urgentAmong(jobs []Job, interval time.Duration) map[string]*urgent {
+	all, interval := map[string]*urgent{}, max(interval, leastUrgentPause)
 	for _, job := range jobs {
 		if job, ok := job.(UrgentJob); ok {
-			u.job = job
+			all[job.Name()] = &urgent{lease: l, job: job, interval: interval, due: time.Now().Add(interval)}
 		}
 	}
-	return u
+	return all
 }
 
 // start runs the quick part once in each interval, until stop is called. That waits for a run
 // under way, and then records what all of them did. Both are for the lease's own goroutine.
 func (u *urgent) start(ctx context.Context) (stop func()) {
-	if u.job == nil {
-		return func() {}
-	}
 	var running sync.WaitGroup
 	stopped, total := make(chan struct{}), outcome{started: u.Now()}
 	running.Go(func() {
@@ -124,18 +121,21 @@ func (u *urgent) finish(ctx context.Context, total outcome) {
 	}
 }
 
-// withUrgent is a job of a scheduled run, during which the urgent job's quick part goes on.
+// withUrgent is a job of a scheduled run, during which the urgent jobs' quick parts go on.
 type withUrgent struct {
 	Job
-	urgent *urgent
+	urgent map[string]*urgent
 }
 
 func (j withUrgent) Run(ctx context.Context, table *target.Table, options Options) (Result, error) {
-	if _, own := j.Job.(UrgentJob); own {
-		options.StartUrgent = func() func() { return j.urgent.start(ctx) }
-		return j.Job.Run(ctx, table, options)
+	for _, name := range slices.Sorted(maps.Keys(j.urgent)) {
+		if u := j.urgent[name]; name == j.Name() {
+			u.due = time.Now().Add(u.interval)
+			options.StartUrgent = func() func() { return u.start(ctx) }
+		} else {
+			stop := u.start(ctx)
+			defer stop()
+		}
 	}
-	stop := j.urgent.start(ctx)
-	defer stop()
 	return j.Job.Run(ctx, table, options)
 }

@@ -65,7 +65,7 @@ var bugs = []bug{
 	{"a page of events that loses one", "events match the journal", []edit{before("events/delivery/delivery.go", "events := make([]event.Event, len(page.Records))",
 		`if BUG && len(page.Records) > 0 { page.Records = page.Records[1:] }`)}},
 	{"expiry that deletes what a live snapshot shares", "needed files exist", []edit{
-		{"maintenance/reach/sweep.go", "case !d.Needs(at) &&", "case (BUG || !d.Needs(at)) &&"}}},
+		{"maintenance/reach/dispose.go", "case !d.Needs(at) &&", "case (BUG || !d.Needs(at)) &&"}}},
 	{"a sweep that goes by the table as it was before the lease", "needed files exist", []edit{
 		before("maintenance/reach/sweep.go", "if err := w.KeepTable(leased,", `if BUG { return do(leased, remove) }`)}},
 	{"orphan removal without a safety age", "needed files exist", []edit{

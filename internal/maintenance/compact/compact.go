@@ -89,7 +89,7 @@ func recovered(err *error) {
 
 const (
 	// parallelReads hides the latency of small reads.
-	parallelReads = 16
+	parallelReads = 64
 	// readAheadBytes bounds the files that are held before they are needed.
 	readAheadBytes = 32 << 20
 )

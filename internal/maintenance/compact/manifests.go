@@ -40,6 +40,12 @@ func (Manifests) Run(ctx context.Context, table *target.Table, options maintenan
 	return r.outcome(err)
 }
 
+// RunUrgent implements maintenance.UrgentJob. Every append copies the list of manifests, so it must stay short.
+func (Manifests) RunUrgent(ctx context.Context, table *target.Table, options maintenance.Options) (maintenance.Result, error) {
+	r := newRun(table, options)
+	return r.outcome(r.mergeManifests(ctx))
+}
+
 func (r *run) mergeManifests(ctx context.Context) error {
 	least, err := property.ManifestsMinFiles.Number(r.table.Policy)
 	if err != nil {

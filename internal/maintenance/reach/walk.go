@@ -24,13 +24,6 @@ import (
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
-const (
-	// readers hide S3's latency.
-	readers = 8
-	// usualBytes is twice what writers aim at. Larger manifests are read one at a time, to bound memory.
-	usualBytes = 16 << 20
-)
-
 // ErrUnreadable marks a manifest list or manifest that is missing, damaged or out of
 // bounds, as opposed to storage that failed. Trying again does not help.
 var ErrUnreadable = errors.New("cannot tell which files the table needs")
@@ -52,7 +45,7 @@ type Walk struct {
 	// snapshots holds a metadata.Snapshot for each live list that totals has yet to compare with it.
 	snapshots sync.Map
 	totals    manifest.Totals
-	large     sync.Mutex
+	memory    walk.Memory
 	links     objects.Resolver
 }
 
@@ -61,7 +54,7 @@ func New(files objects.Store, locations []objects.Location, progress func(stage 
 	if progress == nil {
 		progress = func(string, int, int) {}
 	}
-	return &Walk{files: files, locations: locations, progress: progress, hashed: map[hash]bool{}}
+	return &Walk{files: files, locations: locations, progress: progress, hashed: map[hash]bool{}, memory: walk.NewMemory()}
 }
 
 // own gives a path its one spelling, and reports whether it lies in the table's locations.
@@ -90,26 +83,26 @@ func (w *Walk) manifestsOf(path string, list []byte) (paths []string, _ error) {
 }
 
 // open returns the paths that a manifest list or a manifest names.
-func (w *Walk) open(ctx context.Context, at objects.Location, decode decoder) ([]string, error) {
-	content, err := w.files.Get(ctx, at, usualBytes)
-	if errors.Is(err, objects.ErrTooLarge) {
-		w.large.Lock()
-		defer w.large.Unlock()
-		content, err = w.files.Get(ctx, at, manifest.MaxBytes)
-	}
-	if errors.Is(err, objects.ErrNotFound) || errors.Is(err, objects.ErrTooLarge) {
+func (w *Walk) open(ctx context.Context, at objects.Location, decode decoder) (paths []string, _ error) {
+	var damage error
+	err := w.memory.Open(ctx, manifest.MaxBytes, func(limit int64) error {
+		content, err := w.files.Get(ctx, at, limit)
+		if err != nil {
+			return err
+		}
+		paths, damage = decode(content)
+		if listed, known := w.lengths.Load(at); known && damage == nil {
+			damage = manifest.CheckLength(content, listed.(int64))
+		}
+		return nil
+	})
+	switch {
+	case errors.Is(err, objects.ErrNotFound) || errors.Is(err, objects.ErrTooLarge):
 		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
-	} else if err != nil {
-		return nil, err
+	case damage != nil:
+		return nil, fmt.Errorf("%w: %s: %w", ErrUnreadable, at, damage)
 	}
-	paths, err := decode(content)
-	if listed, known := w.lengths.Load(at); known && err == nil {
-		err = manifest.CheckLength(content, listed.(int64))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %w", ErrUnreadable, at, err)
-	}
-	return paths, nil
+	return paths, err
 }
 
 // KeepTable marks all that a table needs: its metadata file, those in its log, and what its
@@ -178,7 +171,7 @@ func (w *Walk) keep(ctx context.Context, roots walk.Roots, remains bool) error {
 		return paths, nil
 	}
 	walker := walk.Walker{
-		Readers: readers,
+		Readers: walk.Readers,
 		Admit: func(path string) (bool, error) {
 			at, own := w.own(path)
 			if !own && !remains {

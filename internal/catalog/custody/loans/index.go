@@ -109,7 +109,7 @@ func tablesIn(records []journal.Record) []Ref {
 }
 
 func (ix *Index) updateAll(ctx context.Context, refs []Ref) error {
-	return parallel.Each(ctx, readers, refs, ix.update)
+	return parallel.Each(ctx, parallelTables, refs, ix.update)
 }
 
 // borrowers returns the entries that have folders. Those that could not be read whole get another try first.

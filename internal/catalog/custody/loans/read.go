@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// readers is how many files of a table, and how many tables, are read at once.
-	readers = 4
+	// parallelTables is how many tables are read at once.
+	parallelTables = 4
 	// maxReadings bounds how often a table is read again because it moved while files were missing.
 	maxReadings = 3
 )
@@ -83,8 +83,9 @@ func (ix *Index) readSteady(ctx context.Context, ref Ref, read func(*Table) (who
 // stop every other's clean-up, so a file that is missing or damaged counts as naming none.
 type reader struct {
 	walk.Walker
-	table *Table
-	paths *objects.Resolver
+	table  *Table
+	paths  *objects.Resolver
+	memory walk.Memory
 	// visit is called for one file at a time.
 	visit func(objects.Location)
 
@@ -95,8 +96,8 @@ type reader struct {
 }
 
 func (ix *Index) newReader(t *Table, visit func(objects.Location)) *reader {
-	r := &reader{table: t, paths: &ix.paths, visit: visit}
-	r.Readers, r.ReadList, r.ReadManifest = readers, r.readList, r.readManifest
+	r := &reader{table: t, paths: &ix.paths, memory: walk.NewMemory(), visit: visit}
+	r.Readers, r.ReadList, r.ReadManifest = walk.Readers, r.readList, r.readManifest
 	return r
 }
 
@@ -153,14 +154,20 @@ func (r *reader) open(ctx context.Context, path string, limit int64, decode func
 		r.damaged.Store(true)
 		return nil //nolint:nilerr // no reader could open it either
 	}
-	content, err := r.table.Get(ctx, at, limit)
+	err := r.memory.Open(ctx, limit, func(limit int64) error {
+		content, err := r.table.Get(ctx, at, limit)
+		if err == nil {
+			damage = decode(content)
+		}
+		return err
+	})
 	if err != nil && !errors.Is(err, objects.ErrNotFound) && !errors.Is(err, objects.ErrTooLarge) && !errors.Is(err, objects.ErrUnusable) {
 		return err
 	}
 	if !errors.Is(err, objects.ErrNotFound) {
 		r.name([]string{path})
 	}
-	if err != nil || decode(content) != nil {
+	if err != nil || damage != nil {
 		r.damaged.Store(true)
 		r.mu.Lock()
 		defer r.mu.Unlock()
