@@ -3,6 +3,7 @@ package maintenance_test
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -59,4 +60,35 @@ func TestExpiryGoesOnWhileItsSweepBacksOff(t *testing.T) {
 	w.commit("t")
 	w.runs(2*time.Second, "urgent t")
 	w.runs(time.Minute, "expire t")
+}
+
+func TestEachUrgentJobGoesOnWhileTheOthersWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := busy(t)
+		var merges atomic.Int64
+		w.scheduler.Jobs = []maintenance.Job{w.scheduler.Jobs[0], merging{&merges}, w.scheduler.Jobs[1]}
+		w.do = func(_ context.Context, job string, _ *target.Table, _ maintenance.Options) (maintenance.Result, error) {
+			if job != "urgent" {
+				time.Sleep(4500 * time.Millisecond)
+			}
+			return maintenance.Result{}, nil
+		}
+		w.runs(0, "compact t", "urgent t", "urgent t", "expire t")
+		same(t, merges.Load(), int64(4))
+	})
+}
+
+// merging is always on, and counts the runs of its quick part.
+type merging struct{ urgentRuns *atomic.Int64 }
+
+func (merging) Name() string                            { return "manifests" }
+func (merging) Enabled(map[string]string) (bool, error) { return true, nil }
+
+func (merging) Run(context.Context, *target.Table, maintenance.Options) (maintenance.Result, error) {
+	return maintenance.Result{}, nil
+}
+
+func (j merging) RunUrgent(context.Context, *target.Table, maintenance.Options) (maintenance.Result, error) {
+	j.urgentRuns.Add(1)
+	return maintenance.Result{}, nil
 }

@@ -18,6 +18,8 @@ const maxMergeBins = 8
 // Manifests is the job that merges small manifests, and repairs their bounds. It opens no data file.
 type Manifests struct{}
 
+var _ maintenance.UrgentJob = Manifests{}
+
 // Name implements maintenance.Job.
 func (Manifests) Name() string { return "manifests" }
 
