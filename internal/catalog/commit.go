@@ -39,7 +39,7 @@ func (c *Call) CommitTable(ctx context.Context, id naming.Ident, commit *metadat
 		})
 	})
 	// A failed requirement rests on the very read that found no repeat.
-	if err != nil && (!errors.Is(err, planned) || commit.Creates() || mayHaveExpired(commit, t.Base)) {
+	if err != nil && (!errors.Is(err, planned) || commit.Creates() || mayHaveExpired(commit, t.Base) || t.mayBeHandedOver()) {
 		r, err = unlessResent(ctx, c, []TableCommit{{Ident: id, Commit: commit}}, "", r, err)
 	}
 	awaitTurn(ctx, c, t, err, lastStart)

@@ -49,7 +49,7 @@ func (ch *Change) giveWay(ctx context.Context, t *Target) error {
 
 // awaitTurn holds the answer back from a writer that has lost a race to add a snapshot, until its next try can win.
 func awaitTurn(ctx context.Context, c *Call, t *Target, outcome error, until time.Time) {
-	lost := refusal.ReasonOf(outcome) == refusal.CommitFailed && !errors.Is(outcome, txn.ErrOutOfTime)
+	lost := refusal.ReasonOf(outcome) == refusal.CommitFailed && !errors.Is(outcome, txn.ErrOutOfTime) && !errors.Is(outcome, errTooManyAppends)
 	if lost && t != nil && t.Base != nil && t.Commit.AddsSnapshots() {
 		line.Wait(ctx, c.DB, t.Pointer, t.Commit.Writer(), t.Base.Properties(), until)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,6 +13,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/auth"
 	"github.com/serac-catalog/serac/internal/catalog/handover"
 	"github.com/serac-catalog/serac/internal/catalog/item"
+	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/catalog/txn"
 	"github.com/serac-catalog/serac/internal/iceberg/rebase"
@@ -27,6 +29,11 @@ const (
 	tenure = 2 * time.Second
 )
 
+var (
+	errTooManyAppends = refusal.New(refusal.Busy, "%d appends are waiting for the table already. Nothing was changed; try again", handover.MaxWaiting)
+	errResendRefused  = refusal.New(refusal.Busy, "Another sending of this commit was refused. Nothing was changed; try again")
+)
+
 // handOver stores an append for whichever instance leads, and takes the lead if none does.
 // It refuses only what it has withdrawn, or what a leader has returned.
 func handOver(ctx context.Context, a *appender) (Result, error) {
@@ -35,7 +42,10 @@ func handOver(ctx context.Context, a *appender) (Result, error) {
 		return Result{}, err
 	}
 	queue, pace := handover.Of(a.DB, a.pointer.ID), &txn.Pace{LastStart: a.lastStart, Jitter: a.DB.Config.Jitter}
-	key, err := queue.Add(ctx, stored, pace)
+	if there, err := handover.Open(ctx, a.DB, a.pointer, pace); !there {
+		return Result{}, cmp.Or(err, error(errMovedOn))
+	}
+	key, err := queue.Add(ctx, a.plain.Snapshot, stored, pace)
 	var ended item.HandedAppend
 	for poll := 0; err == nil && ended.Outcome == ""; poll++ {
 		if poll%pollsPerPointer == 0 {
@@ -59,8 +69,10 @@ func handOver(ctx context.Context, a *appender) (Result, error) {
 		return r, nil
 	case item.AppendReturned:
 		return Result{}, rebase.Obstacle{Reason: ended.Obstacle}
+	case item.AppendSurplus:
+		return Result{}, errTooManyAppends
 	}
-	return Result{}, err
+	return Result{}, cmp.Or(err, errResendRefused)
 }
 
 // leadIfFree commits the appends that wait, for as long as more come. An error is this
@@ -89,6 +101,7 @@ func leadIfFree(ctx context.Context, a *appender) error {
 			return nil //nolint:nilerr // as above
 		}
 		seen += len(waiting)
+		refuseSurplus(ctx, a.DB, waiting[min(len(waiting), handover.MaxWaiting):])
 		err = commitHanded(ctx, s, pace, waiting)
 		if _, reserved := errors.AsType[reservedTable](err); reserved || errors.Is(err, errHasLeader) {
 			return nil
@@ -98,6 +111,19 @@ func leadIfFree(ctx context.Context, a *appender) error {
 		}
 	}
 	return nil
+}
+
+// refuseSurplus ends the appends that are past the limit. The next look finds those that it fails to end.
+func refuseSurplus(ctx context.Context, db *state.DB, surplus []handover.Append) {
+	for part := range slices.Chunk(surplus, store.MaxActions) {
+		var ends []store.Action
+		for _, a := range part {
+			if end, err := handover.End(a.Key, item.HandedAppend{Outcome: item.AppendSurplus}); err == nil {
+				ends = append(ends, end)
+			}
+		}
+		_ = db.Write(ctx, store.Transaction{Token: uuid.NewString(), Actions: ends})
+	}
 }
 
 // commitHanded makes one attempt for as many appends as fit, and returns those that cannot land to their requests.
@@ -112,6 +138,9 @@ func commitHanded(ctx context.Context, s *stacker, pace *txn.Pace, waiting []han
 		if taken.isFull() {
 			break
 		}
+	}
+	if err := pace.Err(ctx); err != nil {
+		return err
 	}
 	leave, ok := s.call.Loop.Turns.Take([]store.Key{s.key()}, pace.LastStart)
 	if !ok {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/catalog/handover"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/line"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
@@ -38,6 +39,10 @@ func awaitRebase(ctx context.Context, a *appender) (Result, error) {
 	queue, q := appendQueue{a.DB.Keys.Pointer(journal.Table, a.pointer.Ident()), a.pointer.ID}, a.appends
 	q.mu.Lock()
 	others, served := q.waiting[queue]
+	if len(others) >= handover.MaxWaiting {
+		q.mu.Unlock()
+		return Result{}, errTooManyAppends
+	}
 	q.waiting[queue] = append(others, a)
 	q.mu.Unlock()
 	if !served {

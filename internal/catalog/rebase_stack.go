@@ -150,7 +150,7 @@ func (s *stacker) mustWait(p *item.Pointer) error {
 }
 
 func stackAppend(ctx context.Context, ch *Change, p *item.Pointer, base *metadata.Table, batch *rebase.Batch, a *appender) error {
-	if !a.pointer.Ident().Equal(p.Ident()) || a.plain.HasLanded(base) || a.Auth.Allow(ctx, access.Write, a.Auth.PointerSecurable(p), nil) != nil {
+	if !a.pointer.Ident().Equal(p.Ident()) || a.plain.Commit.Repeats(base) || a.Auth.Allow(ctx, access.Write, a.Auth.PointerSecurable(p), nil) != nil {
 		return errMovedOn
 	}
 	list := txn.File{Location: naming.Below(state.MetadataFolder(base), fmt.Sprintf("snap-%d-%s.avro", a.plain.ID, uuid.NewString()))}

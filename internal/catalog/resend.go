@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog/auth"
+	"github.com/serac-catalog/serac/internal/catalog/handover"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
@@ -95,10 +96,19 @@ func confirmResend(ctx context.Context, authz *auth.Authorizer, witness *Target,
 	return err
 }
 
+// mayBeHandedOver reports whether an earlier sending of the commit could be stored, for a leader to commit.
+func (t *Target) mayBeHandedOver() bool {
+	if t.Pointer == nil || !t.Pointer.MayHaveHandedAppends() {
+		return false
+	}
+	_, notPlain := t.Commit.Append()
+	return notPlain == nil
+}
+
 // unlessResent passes on the outcome of commits, but looks at their tables once more
 // before a refusal. An earlier sending may have landed between the reads that led to it,
-// or the request may have run out of time without any. Under a key, the receipt has
-// settled that already.
+// or the request may have run out of time without any. One that was handed over is withdrawn
+// first. Under a key, the receipt has settled all that already.
 func unlessResent(ctx context.Context, c *Call, commits []TableCommit, digest string, r Result, outcome error) (Result, error) {
 	reason := refusal.ReasonOf(outcome)
 	adds := slices.ContainsFunc(commits, func(t TableCommit) bool { return t.Commit.AddsSnapshots() })
@@ -106,6 +116,13 @@ func unlessResent(ctx context.Context, c *Call, commits []TableCommit, digest st
 		return r, outcome
 	}
 	targets := readTargets(ctx, c.Auth, commits)
+	if t := targets[0]; len(targets) == 1 && t.mayBeHandedOver() && !t.repeats() {
+		a, _ := t.Commit.Append()
+		if err := handover.Of(c.DB, t.Pointer.ID).WithdrawAll(ctx, a.Snapshot); err != nil {
+			return Result{}, err
+		}
+		targets = readTargets(ctx, c.Auth, commits)
+	}
 	witness, err := resent(ctx, c.Auth, targets, digest)
 	if witness == nil && err == nil {
 		witness, err = resentUnderAnotherName(ctx, c.Auth, targets, digest)

@@ -2,7 +2,8 @@
 //
 // An append's item gets its outcome once, on condition that it has none: from the transaction that commits it, from a
 // leader that returns it, or from its own request, which withdraws it before any refusal. So however late a write arrives,
-// an append lands at most once, and never after it was refused. Who leads is only advice.
+// an append lands at most once, and never after it was refused. An append can outlive its request, so the refusal
+// of a resend withdraws it too. Who leads is only advice.
 //
 // It may import txn, the packages below that, and the ground.
 package handover
@@ -10,6 +11,7 @@ package handover
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,6 +22,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/catalog/txn"
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
 )
@@ -31,6 +34,8 @@ const (
 	lateness = 300 * time.Millisecond
 	// MaxBytes bounds an append, so that a leader's look at a full queue stays small.
 	MaxBytes = 128 << 10
+	// MaxWaiting bounds a table's appends, since each that waits holds a function, of an account's usual 1,000.
+	MaxWaiting = 256
 )
 
 // shards keep each partition below DynamoDB's 1,000 write units a second, at about 8 for an append.
@@ -53,22 +58,32 @@ type Queue struct {
 // Of returns a table's queue.
 func Of(db *state.DB, entity string) *Queue { return &Queue{db: db, entity: entity} }
 
-// Add stores an append. After an error it may be stored all the same, so it has to be withdrawn.
-func (q *Queue) Add(ctx context.Context, a item.HandedAppend, pace *txn.Pace) (store.Key, error) {
-	now := time.Now()
-	key := store.Key{Partition: q.db.Keys.HandedAppends(q.entity, int(now.UnixMicro()%int64(len(shards)))), Sort: item.ArrivalOrder(now)}
+// Add stores an append to a table that Open has marked. After an error it may be stored all the same, so it has to be withdrawn.
+func (q *Queue) Add(ctx context.Context, snapshot metadata.Snapshot, a item.HandedAppend, pace *txn.Pace) (store.Key, error) {
+	key := store.Key{Partition: q.partitionOf(snapshot), Sort: item.ArrivalOrder(time.Now())}
+	a.Commit = commitOf(snapshot)
+	return key, q.create(ctx, key, a, pace)
+}
+
+// partitionOf is the same for every sending of an append.
+func (q *Queue) partitionOf(snapshot metadata.Snapshot) string {
+	digest := sha256.Sum256(fmt.Append(nil, snapshot.ID))
+	return q.db.Keys.HandedAppends(q.entity, int(digest[0])%len(shards))
+}
+
+func (q *Queue) create(ctx context.Context, key store.Key, a item.HandedAppend, pace *txn.Pace) error {
 	action, err := put(key, a, store.Absent())
 	for err == nil {
 		err = q.db.WriteOne(ctx, action)
 		if err == nil || state.FailedCondition(err) { // then an earlier sending has arrived
-			return key, nil
+			return nil
 		}
 		if errors.Is(err, store.ErrBusy) || errors.Is(err, store.ErrInDoubt) {
 			pace.Pause(ctx, txn.TransactionTime)
 			err = pace.Err(ctx)
 		}
 	}
-	return key, err
+	return err
 }
 
 // Read returns an append as it stands. Its outcome is empty while it waits, or is not stored.
@@ -114,6 +129,9 @@ func (q *Queue) Waiting(ctx context.Context) ([]Append, error) {
 		for stored, err := range q.db.Query(ctx, store.Query{Partition: q.db.Keys.HandedAppends(q.entity, shard), After: after}) {
 			if err != nil {
 				return err
+			}
+			if item.AppendOutcome(stored.Text("outcome")) == item.AppendRefused {
+				found[shard] = slices.DeleteFunc(found[shard], func(a Append) bool { return a.Commit == stored.Text("commit") })
 			}
 			if stored.Text("outcome") != "" {
 				continue

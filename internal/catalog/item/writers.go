@@ -48,6 +48,9 @@ func (p Precedence) ReservedBy(writer string) bool {
 // HasLeader reports whether an instance is committing the appends that others hand over.
 func (p Precedence) HasLeader() bool { return isAhead(p.LeaderUntilMS) }
 
+// MayHaveHandedAppends reports whether an append to the table was ever handed over. None is stored before Leader is set, and that stays.
+func (p Precedence) MayHaveHandedAppends() bool { return p.Leader != "" }
+
 // IsCrowded reports whether a leader has served others a moment ago, or does now. Appends are then handed
 // over at once, since a swap of their own would only spoil the next leader's.
 func (p Precedence) IsCrowded() bool {
@@ -80,6 +83,8 @@ type Ticket struct {
 type HandedAppend struct {
 	// Append is the commit, and what was found in its files.
 	Append []byte `dynamodbav:"append,omitempty"`
+	// Commit is the same for every sending of the append.
+	Commit string `dynamodbav:"commit,omitempty"`
 	// UntilMS is when its request gives up.
 	UntilMS int64 `dynamodbav:"until,omitempty"`
 
@@ -111,6 +116,10 @@ const (
 	AppendLanded    AppendOutcome = "landed"
 	AppendReturned  AppendOutcome = "returned"
 	AppendWithdrawn AppendOutcome = "withdrawn"
+	// AppendSurplus is for one that had too many ahead of it.
+	AppendSurplus AppendOutcome = "surplus"
+	// AppendRefused is for a note that a Commit was refused. It speaks for every sending that is stored under an earlier key.
+	AppendRefused AppendOutcome = "refused"
 )
 
 // ArrivalOrder returns the sort key of a new Ticket or HandedAppend. It starts with a journal.Stamp.

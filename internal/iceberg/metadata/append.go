@@ -48,6 +48,7 @@ func (s Snapshot) WrittenList() string {
 // Append is a commit that only puts one plain append on top of a branch.
 type Append struct {
 	Snapshot
+	Commit *Commit
 	Branch string
 	// Sent can be parsed again, by another process.
 	Sent Request
@@ -62,7 +63,7 @@ func (c *Commit) Append() (*Append, error) {
 	if len(c.updates) != 2 || len(c.added) != 1 || c.moved == nil || c.moved.kind != "branch" || c.moved.snapshot != c.added[0].ID {
 		return nil, errors.New("the commit does more than add one snapshot to a branch")
 	}
-	a := &Append{Snapshot: c.added[0], Branch: c.moved.name, Sent: c.sent, ref: *c.moved}
+	a := &Append{Snapshot: c.added[0], Commit: c, Branch: c.moved.name, Sent: c.sent, ref: *c.moved}
 	for _, r := range c.requirements {
 		if r.ref != a.Branch || !sameID(r.wants, a.Parent) {
 			a.others = append(a.others, r)
@@ -80,12 +81,6 @@ func (c *Commit) Append() (*Append, error) {
 		return nil, fmt.Errorf("the snapshot %w", err)
 	}
 	return a, nil
-}
-
-// HasLanded is Commit.Repeats for an append.
-func (a *Append) HasLanded(t *Table) bool {
-	landed, found := t.Snapshot(a.ID)
-	return found && a.sameFiles(landed)
 }
 
 // CheckRebase says why an append cannot go on top of its branch as that is now, as far as metadata can tell.
