@@ -36,6 +36,8 @@ type client struct {
 	calm bool
 	// home, if set, is the one instance that it sends to.
 	home *int
+	// script, if set, goes with each of its requests.
+	script script
 }
 
 func (w *world) newClient(number int) *client {
@@ -121,7 +123,7 @@ func (c *client) do(op *operation) answer {
 }
 
 func (c *client) send(op *operation, r *rand.Rand) answer {
-	s := &sending{op: op, calm: c.calm || op.calm, called: c.now()}
+	s := &sending{op: op, calm: c.calm || op.calm, script: c.script, called: c.now()}
 	if chance(r, c.outageRate) {
 		s.outage = &outage{
 			fault: oneOf(r, dropped, lostReply, late, stalled, throttled, throttled),

@@ -46,8 +46,8 @@ type evidence struct {
 	litter []string
 	// replayed holds the faults found in the versions of a table whose appends are rebased, by invariant.
 	replayed map[string][]loss
-	// handed holds the appends that were handed over and have landed.
-	handed []catalogitem.HandedAppend
+	// handed holds the appends that were handed over and have landed, and unended those that have no outcome.
+	handed, unended []catalogitem.HandedAppend
 	// lost holds what the ledger of a lake has found, by invariant, and readings the scans to make of copies.
 	lost     map[string][]loss
 	readings []reading

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,6 +78,9 @@ type outage struct {
 	only class
 }
 
+// script picks the fault for a call, and how long the call then takes to arrive. With none, the dice decide.
+type script func(call) (fault, time.Duration)
+
 type sendingKey struct{}
 
 // transmit carries a call from an instance to a store, and apply's result back.
@@ -91,13 +95,18 @@ func transmit[T any](ctx context.Context, in *instance, c call, act func(context
 	apply := watch(w.ledger, s, c, act)
 	c.subject = w.mask(c.subject)
 	r := dice(w.seed, s.id, c, time.Now().UnixNano())
-	f := w.choose(r, s, c)
+	f, delay := w.choose(r, s, c), time.Duration(0)
+	if s.script != nil {
+		if scripted, after := s.script(c); scripted != none {
+			f, delay = scripted, after+upTo(r, hop)
+		}
+	}
 	w.note(s, c, f)
 
 	// What has been sent arrives, whatever becomes of its sender.
 	sent := context.WithoutCancel(ctx)
 	applyLate := func() <-chan T {
-		delay, result := upTo(r, oneOf(r, 100*time.Millisecond, time.Second, 8*time.Second, maxDelay)), make(chan T, 1)
+		delay, result := cmp.Or(delay, upTo(r, oneOf(r, 100*time.Millisecond, time.Second, 8*time.Second, maxDelay))), make(chan T, 1)
 		w.running.Go(func() {
 			time.Sleep(delay)
 			w.noteArrival(s, c)
@@ -128,7 +137,11 @@ func transmit[T any](ctx context.Context, in *instance, c call, act func(context
 	case conflict:
 		failure = errConflict
 	case death:
-		oneOf(r, func() {}, func() { apply(sent) }, func() { applyLate() })()
+		if delay > 0 {
+			applyLate()
+		} else {
+			oneOf(r, func() {}, func() { apply(sent) }, func() { applyLate() })()
+		}
 		in.die()
 	}
 	time.Sleep(upTo(r, hop))

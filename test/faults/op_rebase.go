@@ -110,11 +110,23 @@ func (c *client) prepareRows(base *table, kind string) (send func()) {
 	if base == nil {
 		return nil
 	}
+	op, written := c.writeRows(base, kind)
+	return func() {
+		c.resendWithoutList(op, c.learnKept(c.do(op)))
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		for _, name := range written {
+			c.kept.old[path.Base(name)] = !slices.ContainsFunc(op.sendings, (*sending).unknown)
+		}
+	}
+}
+
+// writeRows returns a commit that is yet to be sent, and the files that it wrote for it.
+func (c *client) writeRows(base *table, kind string) (_ *operation, written []string) {
 	if kind == mergingAppend && base.main == 0 {
 		kind = plainAppend // there is nothing to merge
 	}
 	op, files := c.onKept(kind, keptPath, nil), copyingFiles{c.files, c.world}
-	var written []string
 	merge := func(_ rig.Object, list *manifest.List) {
 		if kind == mergingAppend {
 			old, merged := &list.Manifests[1], c.kept.location.Join("metadata", fmt.Sprintf("merged-%d.avro", op.id))
@@ -138,14 +150,7 @@ func (c *client) prepareRows(base *table, kind string) (send func()) {
 		change["identifier"] = rig.Identifier(keptSpace, keptName)
 		op.path, op.body = "transactions/commit", rig.Object{"table-changes": []rig.Object{change}}
 	}
-	return func() {
-		c.resendWithoutList(op, c.learnKept(c.do(op)))
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		for _, name := range written {
-			c.kept.old[path.Base(name)] = !slices.ContainsFunc(op.sendings, (*sending).unknown)
-		}
-	}
+	return op, written
 }
 
 // resendWithoutList deletes a list that the table did not take, as Java does, and then

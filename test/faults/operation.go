@@ -70,6 +70,7 @@ type sending struct {
 	// calm spares it all faults.
 	calm   bool
 	outage *outage
+	script script
 	// called and returned count from the start of the run.
 	called, returned time.Duration
 	answer

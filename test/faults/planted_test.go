@@ -32,7 +32,12 @@ func before(file, text, added string) edit { return edit{file, text, added + "\n
 
 const sendTransaction = "tx := store.Transaction{Token: uuid.NewString(), Actions: actions}"
 
-const anyOutcome = "a waiter that takes a returned append for landed"
+// The bugs in handed appends whose invariants judge other seeds too.
+const (
+	anyOutcome     = "a waiter that takes a returned append for landed"
+	noWithdrawal   = "refusing a waiting append without withdrawing it"
+	landsWithdrawn = "landing an append that was withdrawn"
+)
 
 var bugs = []bug{
 	{"no condition on the swap", "acknowledged changes are there", []edit{before("catalog/txn/write.go", sendTransaction,
@@ -77,6 +82,15 @@ var bugs = []bug{
 		`if BUG { copy(list.Manifests, p.added); list.Manifests[0].SequenceNumber = place.SequenceNumber }`)}},
 	{anyOutcome, "acknowledged changes are there", []edit{
 		before("catalog/rebase_handover.go", "switch ended.Outcome {", `if BUG && ended.Outcome == item.AppendReturned { return Result{MetadataLocation: a.pointer.MetadataLocation}, nil }`)}},
+	// The withdrawal of earlier sendings would make up for it.
+	{noWithdrawal, "refused changes never appear", []edit{{"catalog/rebase_handover.go", `if ended.Outcome == "" {`, `if ended.Outcome == "" && !BUG {`},
+		{"catalog/resend.go", "len(targets) == 1 &&", "!BUG && len(targets) == 1 &&"}}},
+	{landsWithdrawn, "refused changes never appear", []edit{before("catalog/rebase_stack.go", "tx.Handovers = append(", `if BUG { landed.If = nil }`)}},
+	{"not ending an append that has landed", markedAsLanded, []edit{{"catalog/rebase_stack.go", "if a.stored == (store.Key{}) {", "if BUG || a.stored == (store.Key{}) {"}}},
+	{"refusing a resend without withdrawing the first sending", withdrawnByResend, []edit{
+		{"catalog/resend.go", "t.mayBeHandedOver() && !t.repeats()", "!BUG && t.mayBeHandedOver() && !t.repeats()"}}},
+	{"a leader that overlooks the note of a refusal", withdrawnByResend, []edit{
+		{"catalog/handover/handover.go", `return a.Commit == stored.Text("commit")`, `return !BUG && a.Commit == stored.Text("commit")`}}},
 	{"rebasing whatever the summary says", onlyPlain, []edit{before("iceberg/metadata/append.go", `if operation := summary["operation"]`, `if BUG { return nil }`)}},
 	{"no memory of the client's list", landsUnrefused, []edit{{"iceberg/metadata/append.go", `original != "" {`, `original != "" && !BUG {`}}},
 	{"compaction that overlooks a conflict", rowsUnchanged, []edit{{"maintenance/compact/swap.go", "!c.allows(", "!BUG && !c.allows("}}},
@@ -105,21 +119,26 @@ const (
 var huntsAmong = map[string]string{
 	"needed files exist": maintainedVariable,
 	rowsOnce:             rebasedVariable, uniqueNumbers: rebasedVariable, onlyPlain: rebasedVariable, landsUnrefused: rebasedVariable,
-	anyOutcome:      rebasedVariable,
+	anyOutcome: rebasedVariable, noWithdrawal: rebasedVariable, landsWithdrawn: rebasedVariable, markedAsLanded: rebasedVariable, withdrawnByResend: rebasedVariable,
 	namedFilesExist: lakeVariable, needsConsent: lakeVariable, rowsUnchanged: lakeVariable,
 }
 
 // knownSeeds are tried first. A change to the catalog's calls or to the workload outdates
 // them, which costs only time.
 var knownSeeds = map[string]int{
-	anyOutcome: 43,
+	anyOutcome:     31,
+	noWithdrawal:   1,
+	landsWithdrawn: 1,
 
+	"a leader that overlooks the note of a refusal":           7,
+	"not ending an append that has landed":                    49,
+	"refusing a resend without withdrawing the first sending": 7,
 	"409 on doubt":                                              1,
-	"a commit on a parent that has expired":                     24,
+	"a commit on a parent that has expired":                     45,
 	"a gate that ignores an export":                             38,
 	"a gate that ignores another writer":                        14,
 	"a gate that ignores loans":                                 2,
-	"a gate that takes a registration for consent":              122,
+	"a gate that takes a registration for consent":              26,
 	"a merge of manifests that have been replaced":              14,
 	"a page of events that loses one":                           1,
 	"a rebased manifest that keeps its row ids":                 1,
@@ -131,13 +150,13 @@ var knownSeeds = map[string]int{
 	"compaction that overlooks a conflict":                      44,
 	"deleting the file on doubt":                                70,
 	"expiry that deletes what a live snapshot shares":           1,
-	"loans that end when an exported borrower goes back":        278,
+	"loans that end when an exported borrower goes back":        782,
 	"loans that end with the borrower's drop":                   122,
 	"no condition on the swap":                                  1,
 	"no fence":                                                  106,
 	"no memory of a resent commit":                              4,
-	"no memory of the client's list":                            1,
-	"orphan removal without a safety age":                       43,
+	"no memory of the client's list":                            7,
+	"orphan removal without a safety age":                       60,
 	"rebasing whatever the summary says":                        1,
 	"taking another's record for its own":                       4,
 	"the journal record outside the transaction":                1,

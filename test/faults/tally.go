@@ -31,6 +31,7 @@ func (e *evidence) count() {
 		e.tally["answer: "+s.outcome()]++
 		if s.op.adds != nil {
 			e.countRebased(s)
+			e.countAbandoned(s)
 		}
 		landed := len(e.wrote[s]) > 0
 		switch {

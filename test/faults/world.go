@@ -77,6 +77,9 @@ func (w *world) play() {
 		w.newClient(-1).createKept()
 	}
 	w.together((*client).work)
+	if w.rebased {
+		w.newClient(-1000).troubleHandovers()
+	}
 	w.newClient(w.clients).survey()
 	if w.maintained {
 		w.newClient(-2).tidyKept()
