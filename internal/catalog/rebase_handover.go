@@ -17,6 +17,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/catalog/txn"
 	"github.com/serac-catalog/serac/internal/iceberg/rebase"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -52,7 +53,7 @@ func handOver(ctx context.Context, a *appender) (Result, error) {
 			err = leadIfFree(ctx, a)
 		}
 		if err == nil && poll > 0 {
-			txn.Sleep(ctx, pollTime)
+			parallel.Sleep(ctx, pollTime)
 		}
 		ended, _ = queue.Read(ctx, key) // the next read, or the withdrawal, makes up for one that fails
 		err = cmp.Or(err, pace.Err(ctx))

@@ -21,6 +21,7 @@ import (
 	"github.com/serac-catalog/serac/internal/api/client"
 	"github.com/serac-catalog/serac/internal/cli/demo"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/server/identity"
 	"github.com/serac-catalog/serac/internal/server/local"
 	"github.com/serac-catalog/serac/internal/server/rest"
@@ -150,7 +151,7 @@ func playDemo(ctx context.Context, cmd *cobra.Command, b banner, staffURI string
 // keepAppending returns why it stopped. The visitor may well have dropped the table, or revoked a grant.
 func keepAppending(ctx context.Context, observatory *demo.Observatory, every time.Duration) error {
 	for range demoAppends {
-		pause(ctx, every)
+		parallel.Sleep(ctx, every)
 		// A conflict means that the visitor or a compaction committed first.
 		if err := observatory.Append(ctx); err != nil && client.StatusOf(err) != http.StatusConflict {
 			return err

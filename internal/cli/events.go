@@ -19,6 +19,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/events/delivery"
 	"github.com/serac-catalog/serac/internal/events/event"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 const (
@@ -153,7 +154,7 @@ func (f *tailFlags) run(ctx context.Context, s *session, _ []string) error {
 		if err := showEvents(s.printer, slices.DeleteFunc(page, f.skips)); err != nil {
 			return err
 		}
-		if !more && !pause(ctx, tailInterval) {
+		if !more && !parallel.Sleep(ctx, tailInterval) {
 			return nil
 		}
 		page, more, err = events.next(ctx)

@@ -18,6 +18,7 @@ import (
 	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance/agenda"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 const (
@@ -106,7 +107,7 @@ func (s *session) awaitRun(ctx context.Context, path string, shown *progress) (a
 	defer shown.finish()
 	polls := backoff.ExponentialBackOff{InitialInterval: firstRunPoll, Multiplier: 1.5, MaxInterval: maxRunPoll}
 	for began := time.Now(); ; {
-		pause(ctx, polls.NextBackOff())
+		parallel.Sleep(ctx, polls.NextBackOff())
 		var run agenda.Request
 		if err := s.Retry(ctx, func() error { return s.Get(ctx, path, nil, &run) }); err != nil || run.Ended() {
 			return run, err

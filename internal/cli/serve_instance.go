@@ -13,6 +13,7 @@ import (
 	"github.com/serac-catalog/serac/internal/events/delivery"
 	"github.com/serac-catalog/serac/internal/maintenance/agenda"
 	"github.com/serac-catalog/serac/internal/maintenance/jobs"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/planner"
 	"github.com/serac-catalog/serac/internal/server/connect"
 	"github.com/serac-catalog/serac/internal/server/console"
@@ -111,7 +112,7 @@ func expire(ctx context.Context, state *bolt.Store, log *slog.Logger) {
 		if _, err := state.Expire(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			log.WarnContext(ctx, "could not delete expired items", "error", err)
 		}
-		pause(ctx, expiryInterval)
+		parallel.Sleep(ctx, expiryInterval)
 	}
 }
 

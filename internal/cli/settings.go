@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -225,14 +224,4 @@ func retention(flag string, days int) (time.Duration, error) {
 		return 0, misuse("invalid --%s %d: it must be from 1 to %d", flag, days, maxDays)
 	}
 	return time.Duration(days) * day, nil
-}
-
-// pause returns false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

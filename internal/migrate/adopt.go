@@ -16,6 +16,7 @@ import (
 	"github.com/serac-catalog/serac/internal/events/event"
 	"github.com/serac-catalog/serac/internal/migrate/source"
 	"github.com/serac-catalog/serac/internal/migrate/transfer"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 // Origin is a source that is open for adoptions.
@@ -58,10 +59,7 @@ func Adopt(ctx context.Context, to *client.Client, options AdoptOptions) *Report
 
 	ad.each(ctx, "Adopting", len(all), func(i int) { all[i].result = ad.adopt(ctx, all[i]) })
 	if !ad.DryRun && slices.ContainsFunc(all, func(a *adoption) bool { return a.result.Outcome == Adopted }) {
-		select {
-		case <-ctx.Done():
-		case <-time.After(ad.Watch):
-		}
+		parallel.Sleep(ctx, ad.Watch)
 	}
 	ad.each(ctx, "Looking for writers", len(all), func(i int) { all[i].result = ad.recheck(ctx, all[i]) })
 	for _, a := range all {

@@ -1,4 +1,5 @@
-// Package parallel works through a list several elements at a time, to hide the latency of storage.
+// Package parallel works through a list several elements at a time, to hide the latency of storage,
+// and has a sleep that a context can end.
 //
 // It may import nothing else of Serac.
 package parallel

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v7"
+
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 const (
@@ -36,10 +38,8 @@ func (c *Client) Retry(ctx context.Context, send func() error) error {
 		if passing := Unanswered(err) || strained(err); !passing || attempt == attempts && !crowded {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !parallel.Sleep(ctx, pause) {
 			return err
-		case <-time.After(pause):
 		}
 		if !crowded {
 			attempt, pause = attempt+1, pauses.NextBackOff()

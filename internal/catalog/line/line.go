@@ -19,7 +19,7 @@ import (
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/state"
-	"github.com/serac-catalog/serac/internal/catalog/txn"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -154,7 +154,7 @@ func (w *waiter) await(ctx context.Context) {
 		case time.Since(since) > stallTime*time.Duration(len(ahead)):
 			w.strikeOut(ctx, ahead[0])
 		}
-		if !txn.Sleep(ctx, min(max(shortestNap, 3*w.quickest)*time.Duration(1+4*len(ahead)), longestNap)) {
+		if !parallel.Sleep(ctx, min(max(shortestNap, 3*w.quickest)*time.Duration(1+4*len(ahead)), longestNap)) {
 			return
 		}
 	}

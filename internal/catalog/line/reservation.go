@@ -7,7 +7,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/state"
-	"github.com/serac-catalog/serac/internal/catalog/txn"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -46,7 +46,7 @@ func AwaitReservation(ctx context.Context, db *state.DB, p *item.Pointer, until 
 	left := time.Until(time.UnixMilli(p.ReservedUntilMS)) + db.Config.Jitter(shortestNap)
 	ctx, cancel := context.WithTimeout(ctx, min(time.Until(until), left, maxReservation))
 	defer cancel()
-	for nap := shortestNap; txn.Sleep(ctx, nap); {
+	for nap := shortestNap; parallel.Sleep(ctx, nap); {
 		asked := time.Now()
 		now, err := state.Reread(ctx, db, p)
 		if err != nil || now == nil || now.ReservedUntilMS != p.ReservedUntilMS {

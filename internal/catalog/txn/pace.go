@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 const (
@@ -48,7 +49,7 @@ func (p *Pace) Pause(ctx context.Context, cost time.Duration) {
 	if left := time.Until(p.LastStart); left > 0 {
 		wait = min(wait, left)
 	}
-	Sleep(ctx, wait)
+	parallel.Sleep(ctx, wait)
 }
 
 // Err returns ErrOutOfTime once no attempt may begin.
@@ -57,14 +58,4 @@ func (p *Pace) Err(ctx context.Context) error {
 		return ErrOutOfTime
 	}
 	return nil
-}
-
-// Sleep reports false if ctx ended first.
-func Sleep(ctx context.Context, span time.Duration) bool {
-	select {
-	case <-time.After(span):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

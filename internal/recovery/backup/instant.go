@@ -10,6 +10,7 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal/feed"
+	"github.com/serac-catalog/serac/internal/parallel"
 	"github.com/serac-catalog/serac/internal/store"
 	"github.com/serac-catalog/serac/internal/store/bolt"
 )
@@ -107,9 +108,7 @@ func (c *copier) scanTwice() error {
 	// All that the scan saw was stamped before the cut. All that is stamped before the
 	// cut rests only on what had landed by then, which the second scan is sure to see.
 	cut := c.Now().Add(c.Skew).Truncate(time.Millisecond).Add(time.Millisecond)
-	select {
-	case <-time.After(2*c.Skew + time.Millisecond):
-	case <-c.ctx.Done():
+	if !parallel.Sleep(c.ctx, 2*c.Skew+time.Millisecond) {
 		return c.ctx.Err()
 	}
 	log.cutAt(cut)
