@@ -20,7 +20,7 @@ type Catalog struct {
 // New returns a catalog. It does no I/O.
 func New(config state.Config) *Catalog {
 	root := state.Open(config)
-	return &Catalog{DB: root.DB(), root: root, turns: &txn.Turns{}, appends: &appendQueues{waiting: map[appendQueue][]*appender{}}}
+	return &Catalog{DB: root.DB(), root: root, turns: &txn.Turns{}, appends: newAppendQueues()}
 }
 
 // Init prepares a new store, and checks that a used one can be opened with this configuration.

@@ -27,6 +27,12 @@ type appendQueue struct {
 type appendQueues struct {
 	mu      sync.Mutex
 	waiting map[appendQueue][]*appender
+	// taken holds those that the worker dequeued last, whose swap may be under way.
+	taken map[appendQueue][]*appender
+}
+
+func newAppendQueues() *appendQueues {
+	return &appendQueues{waiting: map[appendQueue][]*appender{}, taken: map[appendQueue][]*appender{}}
 }
 
 // awaitRebase queues an appender within its process, where those that gather during one swap
@@ -39,7 +45,8 @@ func awaitRebase(ctx context.Context, a *appender) (Result, error) {
 	queue, q := appendQueue{a.DB.Keys.Pointer(journal.Table, a.pointer.Ident()), a.pointer.ID}, a.appends
 	q.mu.Lock()
 	others, served := q.waiting[queue]
-	if len(others) >= handover.MaxWaiting {
+	// A resend is let in past the limit, since its earlier sending would land after the refusal.
+	if len(others) >= handover.MaxWaiting && !slices.ContainsFunc(others, a.repeats) && !slices.ContainsFunc(q.taken[queue], a.repeats) {
 		q.mu.Unlock()
 		return Result{}, errTooManyAppends
 	}
@@ -72,6 +79,7 @@ func (q *appendQueues) first(queue appendQueue) *appender {
 		return waiting[0]
 	}
 	delete(q.waiting, queue)
+	delete(q.taken, queue)
 	return nil
 }
 
@@ -80,12 +88,17 @@ func (q *appendQueues) dequeue(queue appendQueue, take func(*appender) bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	now := time.Now()
+	q.taken[queue] = nil
 	q.waiting[queue] = slices.DeleteFunc(q.waiting[queue], func(a *appender) bool {
-		if now.Before(a.lastStart) {
-			return take(a)
+		switch {
+		case !now.Before(a.lastStart):
+			a.err = txn.ErrOutOfTime
+			close(a.done)
+		case take(a):
+			q.taken[queue] = append(q.taken[queue], a)
+		default:
+			return false
 		}
-		a.err = txn.ErrOutOfTime
-		close(a.done)
 		return true
 	})
 }

@@ -1,9 +1,12 @@
 package catalog_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -11,6 +14,8 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog/handover"
+	"github.com/serac-catalog/serac/internal/catalog/state"
+	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/test/rig"
 )
 
@@ -112,6 +117,39 @@ func TestAppendsPastTheLimitAreRefusedAtOnce(t *testing.T) {
 				reply.Fails(409, "CommitFailedException", "256 appends are waiting")
 			}
 			same(t, []any{landed, len(b.Get(table).Table().Chain()), time.Since(began) < 2*time.Second}, []any{handover.MaxWaiting, landed + 2, true})
+		})
+	}
+}
+
+// slowManifests delays the reads of manifests and their lists, so that requests reach the queue during a swap.
+type slowManifests struct{ objects.Store }
+
+func (s slowManifests) Get(ctx context.Context, at objects.Location, limit int64) ([]byte, error) {
+	if strings.HasSuffix(at.Path, ".avro") {
+		time.Sleep(300 * time.Millisecond)
+	}
+	return s.Store.Get(ctx, at, limit)
+}
+
+func TestTheLimitDoesNotRefuseTheResendOfAWaitingAppend(t *testing.T) {
+	for _, swapping := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			b := withRebasing(t, rig.Local(t), 2)
+			b.Post(table, b.write(2).Commit).Is(200)
+			var others []rig.Appended
+			for id := range int64(handover.MaxWaiting) {
+				others = append(others, b.write(id+4))
+			}
+			// The first sending is in the queue, or else in a swap that is on its way.
+			client, resent := b.Client, []rig.Appended{b.write(3)}
+			if swapping {
+				client = b.Instance(t, func(config *state.Config) { config.Objects = slowManifests{config.Objects} })
+			} else {
+				b.reserveFor(time.Second)
+			}
+			client = withRealBudget(client)
+			replies := b.sendApart(func(int) *rig.Client { return client }, slices.Concat(resent, others, resent)...)()
+			same(t, []int{replies[0].Status, replies[len(replies)-1].Status}, []int{http.StatusOK, http.StatusOK})
 		})
 	}
 }
