@@ -25,6 +25,8 @@ const (
 	// pollTime spaces a waiter's reads of its own append. With every fourth it reads the pointer,
 	// which so stays below DynamoDB's 3,000 reads a second with 200 waiters.
 	pollTime, pollsPerPointer = 25 * time.Millisecond, 4
+	// pollsPerWait spaces them further as a wait grows, so that waiters do not keep a strained store from recovering.
+	pollsPerWait = 30
 	// tenure is how long a leader goes on committing for others, while its own client waits. A new
 	// one starts with a cold cache, which costs about as much as a swap.
 	tenure = 2 * time.Second
@@ -48,12 +50,12 @@ func handOver(ctx context.Context, a *appender) (Result, error) {
 	}
 	key, err := queue.Add(ctx, a.plain.Snapshot, stored, pace)
 	var ended item.HandedAppend
-	for poll := 0; err == nil && ended.Outcome == ""; poll++ {
+	for poll, since := 0, time.Now(); err == nil && ended.Outcome == ""; poll++ {
 		if poll%pollsPerPointer == 0 {
 			err = leadIfFree(ctx, a)
 		}
 		if err == nil && poll > 0 {
-			parallel.Sleep(ctx, pollTime)
+			parallel.Sleep(ctx, min(max(pollTime, time.Since(since)/pollsPerWait), 4*pollTime))
 		}
 		ended, _ = queue.Read(ctx, key) // the next read, or the withdrawal, makes up for one that fails
 		err = cmp.Or(err, pace.Err(ctx))
@@ -104,7 +106,8 @@ func leadIfFree(ctx context.Context, a *appender) error {
 		seen += len(waiting)
 		refuseSurplus(ctx, a.DB, waiting[min(len(waiting), handover.MaxWaiting):])
 		err = commitHanded(ctx, s, pace, waiting)
-		if _, reserved := errors.AsType[reservedTable](err); reserved || errors.Is(err, errHasLeader) {
+		// A read that was throttled is no reason to fail the leader's own append.
+		if _, reserved := errors.AsType[reservedTable](err); reserved || errors.Is(err, errHasLeader) || errors.Is(err, store.ErrBusy) {
 			return nil
 		}
 		if err != nil && !errors.Is(err, txn.ErrLost) {

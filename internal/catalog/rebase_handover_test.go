@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,9 +11,15 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+	"github.com/serac-catalog/serac/internal/maintenance"
+	"github.com/serac-catalog/serac/internal/maintenance/expire"
+	"github.com/serac-catalog/serac/internal/maintenance/target"
+	"github.com/serac-catalog/serac/internal/server/rest"
 	"github.com/serac-catalog/serac/internal/store"
 	"github.com/serac-catalog/serac/test/rig"
 )
@@ -201,4 +208,84 @@ func TestAnAppendIsRebasedOverAReplace(t *testing.T) {
 	compaction.Snapshot()["summary"].(rig.Object)["operation"] = "replace"
 	b.Post(table, compaction.Commit).Is(200)
 	same(t, b.Post(table, b.write(3).Commit).Table().Chain(), []int64{3, 2, 1})
+}
+
+func TestExpiryKeepsWhatAWaitingAppendWasBuiltOn(t *testing.T) {
+	for name, hold := range map[string]func(rebasing, time.Duration){"in the process": rebasing.reserveFor, "handed over": rebasing.leadFor} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := rig.Local(t)
+				var served *catalog.Catalog
+				r.Planner = func(c *catalog.Catalog) rest.Planner { served = c; return nil }
+				b := withRebasing(t, r, 2)
+				b.seen = b.Post(table, b.write(2).Commit).Is(200).Body
+				for id := int64(3); id <= 5; id++ {
+					b.Post(table, b.write(id).Commit).Is(200)
+				}
+				expireAll := func() (left []int64) {
+					call, err := served.BeginMaintenance(t.Context(), "")
+					rig.Must(t, err)
+					u, err := target.Open(t.Context(), call, dbT)
+					rig.Must(t, err)
+					longAfter := func() time.Time { return time.Now().AddDate(100, 0, 0) }
+					_, err = expire.Job{}.RunUrgent(t.Context(), u, maintenance.Options{Now: longAfter, Progress: func(string, int, int) {}})
+					rig.Must(t, err)
+					snapshots, _ := b.head()
+					for _, s := range snapshots {
+						left = append(left, s.ID)
+					}
+					return left
+				}
+				hold(b, 3*time.Second)
+				replies := b.sendApart(func(int) *rig.Client { return b.Client }, b.write(6))
+				same(t, expireAll(), []int64{2, 3, 4, 5})
+				replies()[0].Is(200)
+				same(t, expireAll(), []int64{6})
+			})
+		})
+	}
+}
+
+func TestAThrottledReadDoesNotFailTheLeadersOwnAppend(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := withRebasing(t, rig.Local(t), 2)
+		b.Post(table, b.write(2).Commit).Is(200)
+		b.leadFor(time.Second)
+		throttled := &throttledAfterQuery{}
+		client := b.Instance(t, func(config *state.Config) { throttled.Store, config.Store = config.Store, throttled })
+		client.Post(table, b.write(3).Commit).Is(200)
+		same(t, []any{throttled.refused.Load(), b.Get(table).Table().Chain()}, []any{true, []int64{3, 2, 1}})
+	})
+}
+
+// throttledAfterQuery refuses the first read of an item after a leader has looked for appends.
+type throttledAfterQuery struct {
+	store.Store
+	looked, refused atomic.Bool
+}
+
+func (s *throttledAfterQuery) Query(ctx context.Context, q store.Query) (store.Page, error) {
+	if strings.HasPrefix(q.Partition, item.LinePrefix) {
+		s.looked.Store(true)
+	}
+	return s.Store.Query(ctx, q)
+}
+
+func (s *throttledAfterQuery) Get(ctx context.Context, key store.Key) (store.Item, error) {
+	if s.looked.Load() && s.refused.CompareAndSwap(false, true) {
+		return nil, store.ErrBusy
+	}
+	return s.Store.Get(ctx, key)
+}
+
+func TestAJobThatGivesUpLetsWritersGoOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := withRebasing(t, rig.Local(t), 2)
+		u, started := openMaintenance(t, b.Rig), time.Now()
+		u.Reserve(t.Context(), 7, 2*time.Second)
+		rig.Must(t, u.Refresh(t.Context()))
+		u.Release(t.Context(), 7)
+		b.Post(table, b.write(2).Commit).Is(200)
+		same(t, time.Since(started), time.Duration(0))
+	})
 }

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog/handover"
+	"github.com/serac-catalog/serac/internal/catalog/item"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/line"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/catalog/txn"
+	"github.com/serac-catalog/serac/internal/iceberg/rebase"
 	"github.com/serac-catalog/serac/internal/store"
 )
 
@@ -152,4 +154,31 @@ func attemptQueued(s *stacker, taken []*appender) (err error) {
 	s.call, s.pointer = urgent.Call, urgent.pointer
 	stacked, err = s.attempt(urgent.ctx, &txn.Pace{LastStart: urgent.lastStart, Jitter: urgent.DB.Config.Jitter}, taken)
 	return err
+}
+
+// WaitingParents returns the snapshots that a table's waiting appends were built on. Without its parent
+// and all that came after it, an append cannot be rebased.
+func WaitingParents(ctx context.Context, c *Call, p *item.Pointer) (map[int64]bool, error) {
+	parents := map[int64]bool{}
+	note := func(plain *rebase.Plain) {
+		if plain.Parent != nil {
+			parents[*plain.Parent] = true
+		}
+	}
+	queue, q := appendQueue{c.DB.Keys.Pointer(journal.Table, p.Ident()), p.ID}, c.appends
+	q.mu.Lock()
+	for _, a := range slices.Concat(q.waiting[queue], q.taken[queue]) {
+		note(a.plain)
+	}
+	q.mu.Unlock()
+	if !p.MayHaveHandedAppends() {
+		return parents, nil
+	}
+	handed, err := handover.Of(c.DB, p.ID).Waiting(ctx)
+	for _, stored := range handed {
+		if plain, damage := rebase.Decode(stored.Append); damage == nil {
+			note(plain)
+		}
+	}
+	return parents, err
 }

@@ -3,9 +3,10 @@
 package bench
 
 import (
+	"bytes"
 	"context"
-	"io"
 	"log/slog"
+	"os"
 	"sync"
 	"testing"
 	"time"
@@ -70,7 +71,7 @@ func (m *model) assemble(t *testing.T, log *slog.Logger) rest.Config {
 
 // instance returns an instance of an operation's function, or for "" one that serves them all.
 func (m *model) instance(t *testing.T, operation string) proxy {
-	log := slog.New(slog.NewJSONHandler(io.Discard, nil))
+	log := slog.New(slog.NewJSONHandler(failuresOnly{}, nil))
 	routes := m.assemble(t, log)
 	routes.Operation = operation
 	handler, err := rest.New(routes)
@@ -84,6 +85,16 @@ func (m *model) instance(t *testing.T, operation string) proxy {
 		m.invocations = append(m.invocations, invocation{time.Now(), time.Since(started), len(reply.Body)})
 		return reply, err
 	}
+}
+
+// failuresOnly is a log that costs what a function's does, and shows only its errors.
+type failuresOnly struct{}
+
+func (failuresOnly) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte(`"level":"ERROR"`)) {
+		return os.Stderr.Write(line)
+	}
+	return len(line), nil
 }
 
 // appenders returns copies of an appender, each with instances of its own.

@@ -34,6 +34,11 @@ type proposal struct {
 // land commits what propose makes of the newest head, and asks again when another writer was
 // first. A nil proposal gives up. version is the format that the work so far was done for.
 func (r *run) land(ctx context.Context, d *draft, version int, propose func(*head) (*proposal, error)) (landed bool, err error) {
+	defer func() {
+		if !landed {
+			r.table.Release(ctx, d.id)
+		}
+	}()
 	for attempt := range maxAttempts {
 		if attempt >= racingAttempts {
 			r.table.Reserve(ctx, d.id, reservation)

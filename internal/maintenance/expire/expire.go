@@ -160,6 +160,9 @@ func (r *run) expire(ctx context.Context) (err error) {
 		return err
 	}
 	p := r.Choose(before, now)
+	if err := r.spareWaitingAppends(ctx, &p); err != nil {
+		return err
+	}
 	r.result.NotBefore = p.Next
 	busy := slices.ContainsFunc(before.Snapshots(), func(s metadata.Snapshot) bool { return now.Sub(time.UnixMilli(s.TimestampMS)).Abs() < busyTime })
 	if !busy && !p.Next.IsZero() && p.Next.Before(now.Add(idlePause)) {
@@ -190,6 +193,27 @@ func (r *run) expire(ctx context.Context) (err error) {
 		return err
 	}
 	return r.save(ctx)
+}
+
+// spareWaitingAppends keeps the snapshots from the oldest that a waiting append was built on, so that the time
+// which an append spends in the catalog cannot fail it.
+func (r *run) spareWaitingAppends(ctx context.Context, p *policy.Expiry) error {
+	if len(p.Snapshots) == 0 {
+		return nil
+	}
+	parents, err := r.table.WaitingParents(ctx)
+	needed := map[int64]bool{}
+	for _, s := range r.table.Metadata.Snapshots() { // in the order of their commits
+		if parents[s.ID] || len(needed) > 0 {
+			needed[s.ID] = true
+		}
+	}
+	planned := len(p.Snapshots)
+	p.Snapshots = slices.DeleteFunc(p.Snapshots, func(id int64) bool { return needed[id] })
+	if len(p.Snapshots) < planned {
+		p.Next = r.Now()
+	}
+	return err
 }
 
 // fillPage moves the backlog's batches to a new page, if there are enough. The backlog is still to be saved.

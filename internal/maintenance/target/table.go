@@ -155,6 +155,16 @@ func (t *Table) Reserve(ctx context.Context, snapshotID int64, length time.Durat
 	}
 }
 
+// Release ends the reservation of a job that gives up, if the table had one when it was last read.
+func (t *Table) Release(ctx context.Context, snapshotID int64) {
+	line.Release(ctx, t.call.DB, t.pointer, strconv.FormatInt(snapshotID, 10))
+}
+
+// WaitingParents returns the snapshots that appends which wait to be rebased were built on.
+func (t *Table) WaitingParents(ctx context.Context) (map[int64]bool, error) {
+	return catalog.WaitingParents(ctx, t.call, t.pointer)
+}
+
 // Jitter picks a pause below the window, for a job that has lost a commit and will try again.
 func (t *Table) Jitter(window time.Duration) time.Duration {
 	return t.call.DB.Config.Jitter(window)
