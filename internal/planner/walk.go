@@ -117,7 +117,7 @@ func (s *scan) walk(ctx context.Context, all []iceberg.ManifestFile, withStatist
 			return err
 		}
 		defer entries.Close() //nolint:errcheck // it reads from memory
-		if err := manifest.CheckLength(content, m.Length()); err != nil {
+		if err := (manifest.Named{Length: m.Length()}).CheckWhole(content, 0); err != nil {
 			return err
 		}
 		for l := s.layouts[m.PartitionSpecID()]; ctx.Err() == nil; {

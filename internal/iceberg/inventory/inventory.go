@@ -47,7 +47,7 @@ type Gaps struct {
 // Missing follows snapshots to their manifest lists, manifests, and data and delete files.
 // It reads each file once, however many snapshots share it. An error means that it could not tell.
 func Missing(ctx context.Context, files objects.Store, table *metadata.Table, options Options) (Gaps, error) {
-	g := &graph{files: files, within: options.Within, encrypted: table.Encrypted(), numbers: map[string]int32{}, lengths: map[string]int64{}}
+	g := &graph{files: files, within: options.Within, encrypted: table.Encrypted(), numbers: map[string]int32{}, listed: map[string]manifest.Named{}}
 	selected := slices.DeleteFunc(slices.Clone(table.Snapshots()), func(s metadata.Snapshot) bool { return options.Snapshots != nil && !options.Snapshots(s) })
 	roots := map[int64][]int32{}
 	for _, s := range selected {
@@ -91,8 +91,8 @@ type graph struct {
 	mu      sync.Mutex
 	numbers map[string]int32
 	nodes   []*node
-	// lengths are those of manifests, as their lists give them.
-	lengths map[string]int64
+	// listed has what their lists say of manifests.
+	listed map[string]manifest.Named
 }
 
 type node struct {
@@ -142,21 +142,21 @@ func inOrder(files map[objects.Location][]*node) []objects.Location {
 
 func (g *graph) mayRead(at objects.Location) bool { return g.within == nil || g.within(at) }
 
-// measure decodes a manifest list, and notes its lengths.
+// measure decodes a manifest list, and notes its entries.
 func (g *graph) measure(list []byte) (paths []string, _ error) {
 	all, err := manifest.Names(list)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, m := range all {
-		paths, g.lengths[m.Path] = append(paths, m.Path), m.Length
+		paths, g.listed[m.Path] = append(paths, m.Path), m
 	}
 	return paths, err
 }
 
-func (g *graph) listedLength(path string) int64 {
+func (g *graph) entryOf(path string) manifest.Named {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.lengths[path]
+	return g.listed[path]
 }
 
 // arrange returns one spelling of each file that may be read.
@@ -180,7 +180,7 @@ func (g *graph) open(ctx context.Context, path string, decode func([]byte) ([]st
 	names := g.number(queue, paths...)
 	for _, f := range g.reading[at] {
 		switch {
-		case damage == nil && manifest.CheckLength(content, g.listedLength(f.path)) == nil:
+		case damage == nil && g.entryOf(f.path).CheckWhole(content, len(paths)) == nil:
 			f.names = names
 		case err == nil && g.encrypted:
 			f.checked = false

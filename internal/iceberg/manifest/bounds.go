@@ -3,10 +3,8 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
-
-	"github.com/twmb/avro"
-	"github.com/twmb/avro/ocf"
 
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
@@ -111,29 +109,21 @@ func (c *BoundsCheck) rangesOf(path string) (map[int]valueRange, error) {
 
 // partitionRanges returns the least and greatest of each string or binary partition field, by position.
 func partitionRanges(manifest []byte) (map[int]valueRange, error) {
-	var names []string
-	onlyPartition := func(r *ocf.Reader) (*avro.Schema, error) {
-		root := r.Schema().Root()
-		for _, field := range keepOnly(keepOnly(root, "data_file"), "partition").Fields {
-			names = append(names, field.Name)
-		}
-		return root.Schema(avro.WithLaxNames(nil))
-	}
-	type entry struct {
-		File struct {
-			Partition map[string]any `avro:"partition"`
-		} `avro:"data_file"`
+	c, err := open(manifest, plainEntry)
+	if err != nil {
+		return nil, err
 	}
 	ranges := map[int]valueRange{}
-	err := each(manifest, onlyPartition, func(e entry) {
-		for position, name := range names {
-			switch value := e.File.Partition[name].(type) {
+	err = each(c, func(e *storedEntry) error {
+		for position := range c.partition {
+			switch value := e.File.Tuple[fmt.Sprint("p", position)].(type) {
 			case string:
 				widen(ranges, position, []byte(value))
 			case []byte:
 				widen(ranges, position, value)
 			}
 		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -150,13 +140,4 @@ func widen(ranges map[int]valueRange, position int, value []byte) {
 		r.upper = value
 	}
 	ranges[position] = r
-}
-
-// keepOnly removes a record's other fields, and returns the type of the one that stays.
-func keepOnly(record *avro.SchemaNode, name string) *avro.SchemaNode {
-	record.Fields = slices.DeleteFunc(record.Fields, func(f avro.SchemaField) bool { return f.Name != name })
-	if len(record.Fields) == 0 {
-		return &avro.SchemaNode{}
-	}
-	return &record.Fields[0].Type
 }

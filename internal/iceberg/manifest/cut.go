@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"sync"
@@ -11,13 +10,13 @@ import (
 // more, or at 100 records. So a shorter list is whole, unless it has no entry at all.
 const leastInBlock = 50
 
-// CheckLength refuses a manifest that is shorter than its list says. Avro has no end
-// mark, so one that was cut between two blocks reads well, with fewer files.
-func CheckLength(manifest []byte, listed int64) error {
-	if int64(len(manifest)) < listed {
-		return fmt.Errorf("damaged manifest file: it has %d bytes, and its list says %d", len(manifest), listed)
+// CheckWhole refuses a manifest that was cut between two blocks. Avro has no end mark, so that reads well, with
+// fewer live files. Some writers record a wrong length and some wrong counts, so it takes both to show a cut.
+func (m Named) CheckWhole(manifest []byte, live int) error {
+	if int64(len(manifest)) >= m.Length || m.Added != nil && m.Existing != nil && min(*m.Added, *m.Existing) >= 0 && int64(live) == int64(*m.Added)+int64(*m.Existing) {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("damaged manifest file: it has %d bytes, and its list says %d", len(manifest), m.Length)
 }
 
 // Totals finds a manifest list of one table that was cut between two blocks. Nothing records a
@@ -44,11 +43,11 @@ func (t *Totals) Compare(path string, list []Named, summary map[string]string) {
 		}
 	}
 	for _, m := range list {
-		added, existing := cmp.Or(m.Added, m.OldAdded), cmp.Or(m.Existing, m.OldExisting)
+		added, existing := m.Added, m.Existing
 		if added == nil || existing == nil || *added < 0 || *existing < 0 {
 			return
 		}
-		counted += *added + *existing
+		counted += int64(*added) + int64(*existing)
 	}
 	if counted >= total {
 		return

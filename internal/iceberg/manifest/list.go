@@ -1,15 +1,9 @@
 package manifest
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
-	"strings"
-
-	"github.com/twmb/avro/ocf"
 )
 
 // Listed is all that a manifest list says of one manifest. Format 1 lets the counts be nil.
@@ -45,8 +39,8 @@ func (m *Listed) Counted() bool {
 	return m.AddedFiles != nil && m.ExistingFiles != nil && m.DeletedFiles != nil && m.AddedRows != nil && m.ExistingRows != nil && m.DeletedRows != nil
 }
 
-// ErrTooLarge is for a list that takes over MaxBytes in memory, which its compressed length does not bound.
-var ErrTooLarge = errors.New("the manifest list is too large once unpacked")
+// ErrTooLarge is for a list or a block that takes over MaxBytes in memory, which its compressed length does not bound.
+var ErrTooLarge = errors.New("the file is too large once unpacked")
 
 // weight is about what an entry takes in memory.
 func (m *Listed) weight() int {
@@ -79,46 +73,53 @@ func (l List) Footprint() (size int) {
 	return size
 }
 
+var wholeList = &projection{name: "manifest list", fields: listFields, needs: "manifest_path"}
+
 // ReadList refuses a list that has a field which Listed lacks, so that writing it again loses nothing.
 func ReadList(content []byte) (List, error) {
-	records, err := ocf.NewReader(bytes.NewReader(content))
+	c, err := open(content, wholeList)
 	if err != nil {
-		return List{}, fmt.Errorf("not a manifest list: %w", err)
+		return List{}, err
 	}
-	defer records.Close()
-	var list List
-	list.FormatVersion, err = strconv.Atoi(string(records.Metadata()["format-version"]))
-	if err != nil {
-		list.FormatVersion = versionOf(records.Schema().String())
+	if c.unknown != "" {
+		return List{}, fmt.Errorf("the manifest list has the unknown field %.100q", c.unknown)
 	}
-	for size := 0; ; {
-		var m struct {
-			Listed
-			// Java called the counts so until 1.4.
-			OldAdded    *int32 `avro:"added_data_files_count"`
-			OldExisting *int32 `avro:"existing_data_files_count"`
-			OldDeleted  *int32 `avro:"deleted_data_files_count"`
-		}
-		if err := records.Decode(&m); errors.Is(err, io.EOF) {
-			return list, nil
-		} else if err != nil {
-			return List{}, fmt.Errorf("damaged or unknown manifest list: %w", err)
-		}
-		m.AddedFiles, m.ExistingFiles, m.DeletedFiles = cmp.Or(m.AddedFiles, m.OldAdded), cmp.Or(m.ExistingFiles, m.OldExisting), cmp.Or(m.DeletedFiles, m.OldDeleted)
-		size += m.weight()
-		if size > MaxBytes {
-			return List{}, ErrTooLarge
-		}
-		list.Manifests = append(list.Manifests, m.Listed)
-	}
+	return readList(c)
 }
 
-// versionOf tells a list's format version by its fields, since DuckDB leaves it out of the header.
-func versionOf(schema string) int {
-	switch {
-	case strings.Contains(schema, `"first_row_id"`):
+// ReadKnown is ReadList, but passes over unknown fields as Java does.
+func ReadKnown(content []byte) (List, error) {
+	c, err := open(content, wholeList)
+	if err != nil {
+		return List{}, err
+	}
+	return readList(c)
+}
+
+func readList(c container) (List, error) {
+	list, size := List{FormatVersion: versionOf(c)}, 0
+	err := each(c, func(m *Listed) error {
+		size += m.weight()
+		if size > MaxBytes {
+			return ErrTooLarge
+		}
+		list.Manifests = append(list.Manifests, *m)
+		return nil
+	})
+	if err != nil {
+		return List{}, err
+	}
+	return list, nil
+}
+
+// versionOf tells a list's format version by its fields if the header does not, as DuckDB's does not.
+func versionOf(c container) int {
+	switch stated, err := strconv.Atoi(string(c.header.Meta["format-version"])); {
+	case err == nil:
+		return stated
+	case c.has["first_row_id"]:
 		return 3
-	case strings.Contains(schema, `"sequence_number"`):
+	case c.has["sequence_number"]:
 		return 2
 	}
 	return 1

@@ -50,9 +50,9 @@ func TestABoundThatPointsToANilSliceIsEmptyAndNotNull(t *testing.T) {
 func TestAListMayHaveOldNamesButNoUnknownField(t *testing.T) {
 	for field, known := range map[string]bool{"added_data_files_count": true, "later_field": false} {
 		var content bytes.Buffer
-		w, err := ocf.NewWriter(&content, avro.MustParse(fmt.Sprintf(`{"type":"record","name":"r","fields":[{"name":%q,"type":"int"}]}`, field)))
+		w, err := ocf.NewWriter(&content, avro.MustParse(fmt.Sprintf(`{"type":"record","name":"r","fields":[{"name":"manifest_path","type":"string"},{"name":%q,"type":"int"}]}`, field)))
 		rig.Must(t, err)
-		rig.Must(t, w.Encode(map[string]any{field: 3}))
+		rig.Must(t, w.Encode(map[string]any{"manifest_path": "m", field: 3}))
 		rig.Must(t, w.Close())
 		if list, err := manifest.ReadList(content.Bytes()); (err == nil) != known || (known && *list.Manifests[0].AddedFiles != 3) {
 			t.Errorf("%s: got %+v, %v", field, list, err)

@@ -4,12 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"strconv"
-	"sync"
 
 	"github.com/google/uuid"
-	"github.com/klauspost/compress/flate"
-	"github.com/twmb/avro"
-	"github.com/twmb/avro/ocf"
 
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
@@ -23,6 +19,7 @@ type Owner struct {
 
 // EncodeAt returns the list of a snapshot that Serac adds, and how many row ids it gave out. It gives them
 // to each data manifest that has none, as old ones have not after an upgrade to format 3. The manifests must be Counted.
+// It changes them in place.
 func (l List) EncodeAt(snapshotID int64, place metadata.Place) (content []byte, rowIDs int64, err error) {
 	content, rowIDs, _, err = l.EncodeOnto(Packed{}, snapshotID, place)
 	return content, rowIDs, err
@@ -39,7 +36,14 @@ type Packed struct {
 func (l List) EncodeOnto(tail Packed, snapshotID int64, place metadata.Place) (content []byte, rowIDs int64, _ Packed, err error) {
 	l.Manifests = l.Manifests[:len(l.Manifests)-tail.count]
 	for i := range l.Manifests {
-		if m := &l.Manifests[i]; l.FormatVersion >= 3 && m.Content == 0 && m.FirstRowID == nil {
+		m := &l.Manifests[i]
+		if m.SequenceNumber == Unassigned && m.AddedBy == snapshotID {
+			m.SequenceNumber = place.SequenceNumber
+			if m.MinSequenceNumber == Unassigned {
+				m.MinSequenceNumber = place.SequenceNumber
+			}
+		}
+		if l.FormatVersion >= 3 && m.Content == 0 && m.FirstRowID == nil {
 			m.FirstRowID = new(place.FirstRowID + rowIDs)
 			rowIDs += *m.AddedRows + *m.ExistingRows
 		}
@@ -76,13 +80,8 @@ func (l List) encode(of Owner, marker [16]byte) (content, blocks []byte, _ error
 	if l.FormatVersion >= 3 {
 		header["first-row-id"] = number(of.FirstRowID)
 	}
-	text := listSchema(l.FormatVersion)
-	parsed, known := listSchemas.Load(text)
-	if !known {
-		parsed, _ = listSchemas.LoadOrStore(text, avro.MustParse(text))
-	}
 	var file bytes.Buffer
-	w, err := ocf.NewWriter(&file, parsed.(*avro.Schema), ocf.WithSchema(text), ocf.WithMetadata(header), ocf.WithSyncMarker(marker), ocf.WithCodec(deflate{ocf.DeflateCodec(1)}))
+	w, err := create(&file, schemaOf("manifest_file", listFields(), l.FormatVersion, ""), wholeList, header, marker)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -114,47 +113,4 @@ func withEmptyBounds(summaries *[]Summary) *[]Summary {
 		all[i] = Summary{s.ContainsNull, s.ContainsNaN, present(s.Lower), present(s.Upper)}
 	}
 	return &all
-}
-
-var listSchemas sync.Map
-
-// listSchema is the specification's manifest_file, with the field ids by which readers know its parts.
-func listSchema(version int) string {
-	required := func(id int, name, kind string) string {
-		return `,{"name":"` + name + `","type":` + kind + `,"field-id":` + strconv.Itoa(id) + `}`
-	}
-	optional := func(id int, name, kind string) string { return required(id, name, `["null",`+kind+`],"default":null`) }
-	const integer, long, boolean, binary = `"int"`, `"long"`, `"boolean"`, `"bytes"`
-	fields, count := required(500, "manifest_path", `"string"`)+required(501, "manifest_length", long)+required(502, "partition_spec_id", integer), optional
-	if version >= 2 {
-		fields, count = fields+required(517, "content", integer)+required(515, "sequence_number", long)+required(516, "min_sequence_number", long), required
-	}
-	summary := required(509, "contains_null", boolean) + optional(518, "contains_nan", boolean) + optional(510, "lower_bound", binary) + optional(511, "upper_bound", binary)
-	fields += required(503, "added_snapshot_id", long) +
-		count(504, "added_files_count", integer) + count(505, "existing_files_count", integer) + count(506, "deleted_files_count", integer) +
-		count(512, "added_rows_count", long) + count(513, "existing_rows_count", long) + count(514, "deleted_rows_count", long) +
-		optional(507, "partitions", `{"type":"array","element-id":508,"items":{"type":"record","name":"r508","fields":[`+summary[1:]+`]}}`) +
-		optional(519, "key_metadata", binary)
-	if version >= 3 {
-		fields += optional(520, "first_row_id", long)
-	}
-	return `{"type":"record","name":"manifest_file","fields":[` + fields[1:] + `]}`
-}
-
-// deflate is the codec that every reader has. It reuses compressors, since making one costs more than a small list.
-type deflate struct{ ocf.Codec }
-
-var compressors sync.Pool
-
-func (deflate) Compress(block []byte) ([]byte, error) {
-	var packed bytes.Buffer
-	w, _ := compressors.Get().(*flate.Writer)
-	if w == nil {
-		w, _ = flate.NewWriter(nil, flate.BestSpeed) // it fails only for a level out of range
-	}
-	defer compressors.Put(w)
-	w.Reset(&packed)
-	_, err := w.Write(block)
-	err = errors.Join(err, w.Close())
-	return packed.Bytes(), err
 }

@@ -40,8 +40,8 @@ type Walk struct {
 	// hashed holds more files to keep, from digests. onNeeded, if set, is told of each new one in needed.
 	hashed   map[hash]bool
 	onNeeded func(objects.Location)
-	// lengths holds an int64 for each manifest of a list that was followed.
-	lengths sync.Map
+	// listed holds a manifest.Named for each manifest of a list that was followed.
+	listed sync.Map
 	// snapshots holds a metadata.Snapshot for each live list that totals has yet to compare with it.
 	snapshots sync.Map
 	totals    manifest.Totals
@@ -75,7 +75,7 @@ func (w *Walk) manifestsOf(path string, list []byte) (paths []string, _ error) {
 	}
 	for _, m := range all {
 		if at, own := w.own(m.Path); own {
-			w.lengths.LoadOrStore(at, m.Length)
+			w.listed.LoadOrStore(at, m)
 		}
 		paths = append(paths, m.Path)
 	}
@@ -91,8 +91,8 @@ func (w *Walk) open(ctx context.Context, at objects.Location, decode decoder) (p
 			return err
 		}
 		paths, damage = decode(content)
-		if listed, known := w.lengths.Load(at); known && damage == nil {
-			damage = manifest.CheckLength(content, listed.(int64))
+		if listed, known := w.listed.Load(at); known && damage == nil {
+			damage = listed.(manifest.Named).CheckWhole(content, len(paths))
 		}
 		return nil
 	})
