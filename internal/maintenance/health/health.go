@@ -74,14 +74,8 @@ func (s Subject) oldSnapshots(now time.Time) Finding {
 	return f.says(OK, "%s, none past retention", all)
 }
 
-const (
-	// filesPerTarget is how many average files must fit the target. With fewer, merging may save none.
-	filesPerTarget = 2
-	// manyDeleteFiles is where opening them starts to show in a scan.
-	manyDeleteFiles = 10
-	// heavyDeleteShare is the part of the stored rows that a scan may read in vain.
-	heavyDeleteShare = 0.1
-)
+// filesPerTarget is how many average files must fit the target. With fewer, merging may save none.
+const filesPerTarget = 2
 
 // totals are from a snapshot's summary. A count that its writer left out is negative.
 type totals struct{ dataFiles, deleteFiles, bytes, rows, deletes int64 }
@@ -115,7 +109,7 @@ func (t totals) average() int64 { return t.bytes / max(1, t.dataFiles+max(0, t.d
 
 func (s Subject) files() []Finding {
 	settings, err := policy.ReadCompaction(s.Policy)
-	obstacle := cmp.Or(policy.WhyNotRewrite(s.Table), policy.WhyNotEncode(s.Table.Properties()))
+	obstacle := cmp.Or(policy.WhyNotCompact(s.Table), policy.WhyNotEncode(s.Table.Properties()))
 	t := s.totals()
 	small, deletes := s.finding("small-files", "compact", err, obstacle), deleteFiles(s.finding("delete-files", "compact", err, obstacle), t)
 	if err != nil {
@@ -162,7 +156,7 @@ func deleteFiles(f Finding, t totals) Finding {
 	if counted {
 		text += " with " + phrase.Count(t.deletes, "delete") + ", against " + phrase.Count(t.rows, "stored row")
 	}
-	if t.deleteFiles >= manyDeleteFiles || counted && float64(t.deletes) >= heavyDeleteShare*float64(t.rows) {
+	if t.deleteFiles >= policy.ManyDeleteFiles || counted && float64(t.deletes) >= policy.HeavyDeleteShare*float64(t.rows) {
 		status = Attention
 	}
 	return f.says(status, "%s", text)

@@ -38,6 +38,13 @@ func ReadCompaction(properties map[string]string) (c Compaction, _ error) {
 	return c, errors.Join(errs[:]...)
 }
 
+const (
+	// HeavyDeleteShare is the part of a data file's rows that must be deleted for the file to be rewritten, whatever its size.
+	HeavyDeleteShare = 0.1
+	// ManyDeleteFiles is the number of delete files at which opening them starts to show in a scan.
+	ManyDeleteFiles = 10
+)
+
 // IsSmall is Iceberg's rule for a file that is worth merging.
 func IsSmall(size, target int64) bool { return size < target-target/4 }
 
@@ -47,6 +54,17 @@ func WhyNotRewrite(table *metadata.Table) string {
 	case table.Encrypted():
 		return "the table is encrypted"
 	case table.FormatVersion() > 2:
+		return fmt.Sprintf("the table has format version %d, whose row lineage a rewrite would not keep", table.FormatVersion())
+	}
+	return ""
+}
+
+// WhyNotCompact says why the data files of a table cannot be rewritten, or "" if they can.
+func WhyNotCompact(table *metadata.Table) string {
+	if why := WhyNotRewrite(table); why != "" {
+		return why
+	}
+	if table.FormatVersion() > 2 {
 		return fmt.Sprintf("the table has format version %d, whose row lineage a rewrite would not keep", table.FormatVersion())
 	}
 	return ""
