@@ -32,7 +32,7 @@ func (s *summarizer) add(v Value) {
 		return
 	case s.Kind == "uuid":
 		s.signs = s.signs.With([]byte(v.Bytes))
-	case (s.Kind == "float" || s.Kind == "double") && math.IsNaN(s.float(v)):
+	case s.isFloat() && math.IsNaN(s.float(v)):
 		s.hasNaN = true
 		return
 	}
@@ -43,6 +43,17 @@ func (s *summarizer) add(v Value) {
 		s.upper = v
 	}
 	s.hasValue = true
+}
+
+func (s *summarizer) isFloat() bool { return s.Kind == "float" || s.Kind == "double" }
+
+// bound gives a float's zero a sign. Java puts the negative one first, and other readers take both for equal.
+func (s *summarizer) bound(v Value, sign byte) *[]byte {
+	content := []byte(v.Bytes)
+	if s.isFloat() && s.float(v) == 0 {
+		content[len(content)-1] = sign
+	}
+	return &content
 }
 
 func (s *summarizer) float(v Value) float64 {
@@ -58,8 +69,8 @@ func (s *summarizer) compare(a, b Value) int {
 		return cmp.Compare(stored, b.stored(s.Primitive).(int32))
 	case int64:
 		return cmp.Compare(stored, b.stored(s.Primitive).(int64))
-	case float32, float64: // Java puts the negative zero first.
-		return cmp.Or(cmp.Compare(s.float(a), s.float(b)), cmp.Compare(math.Copysign(1, s.float(a)), math.Copysign(1, s.float(b))))
+	case float32, float64:
+		return cmp.Compare(s.float(a), s.float(b))
 	}
 	if s.Kind == "decimal" {
 		length := decimalBytes(s.Size)
@@ -77,7 +88,7 @@ func summarize(fields []summarizer) *[]Summary {
 		}
 		all[i] = Summary{ContainsNull: s.hasNull, ContainsNaN: &s.hasNaN}
 		if s.hasValue {
-			all[i].Lower, all[i].Upper = new([]byte(s.lower.Bytes)), new([]byte(s.upper.Bytes))
+			all[i].Lower, all[i].Upper = s.bound(s.lower, 0x80), s.bound(s.upper, 0)
 		}
 	}
 	return &all

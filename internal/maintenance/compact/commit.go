@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/apache/iceberg-go"
 	"github.com/google/uuid"
 
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
@@ -27,7 +26,7 @@ const (
 
 // proposal is a snapshot on top of one head.
 type proposal struct {
-	manifests []iceberg.ManifestFile
+	manifests []manifest.Listed
 	summary   map[string]string
 }
 
@@ -65,10 +64,7 @@ func (r *run) land(ctx context.Context, d *draft, version int, propose func(*hea
 		if err != nil || p == nil {
 			return false, err
 		}
-		next := successor{id: d.id, of: h, refs: []string{mainBranch}, schemaID: &h.SchemaID, summary: p.summary, at: r.Now()}
-		for _, m := range p.manifests {
-			next.manifests = append(next.manifests, h.listed(m))
-		}
+		next := successor{id: d.id, of: h, refs: []string{mainBranch}, schemaID: &h.SchemaID, manifests: p.manifests, summary: p.summary, at: r.Now()}
 		err = next.commit(ctx, r.table)
 		if refusal.ReasonOf(err) != refusal.CommitFailed {
 			return err == nil, err
@@ -122,21 +118,21 @@ func (s successor) commit(ctx context.Context, table *target.Table) error {
 // tally is the counts of a snapshot's summary.
 type tally map[string]int64
 
-func (t tally) add(f iceberg.DataFile) {
+func (t tally) add(f manifest.File) {
 	t["added-data-files"]++
-	t["added-records"] += f.Count()
-	t["added-files-size"] += f.FileSizeBytes()
+	t["added-records"] += f.Rows
+	t["added-files-size"] += f.Size
 }
 
 func (t tally) remove(f *file) {
 	t["removed-files-size"] += f.size
 	kind := "position"
 	switch f.content {
-	case iceberg.EntryContentData:
+	case manifest.Data:
 		t["deleted-data-files"]++
 		t["deleted-records"] += f.rows
 		return
-	case iceberg.EntryContentEqDeletes:
+	case manifest.EqualityDeletes:
 		kind = "equality"
 	}
 	t["removed-delete-files"]++

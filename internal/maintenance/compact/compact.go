@@ -3,9 +3,6 @@
 // Both jobs add a "replace" snapshot to the main branch, and delete nothing. Neither
 // keeps a checkpoint: each commit is progress, and the table says what is left.
 //
-// iceberg-go encodes Parquet and manifests. Its own rewrite is not used, because that
-// moves rows to the current partition spec, and commits through its own metadata writer.
-//
 // It may import maintenance, policy, target, the catalog and the ground.
 package compact
 
@@ -18,7 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/serac-catalog/serac/internal/catalog/custody"
-	"github.com/serac-catalog/serac/internal/iceberg/icebergio"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
 	"github.com/serac-catalog/serac/internal/objects"
@@ -96,10 +92,11 @@ const (
 
 // readFile fails with unfit unless the storage itself is at fault.
 func readFile(ctx context.Context, files objects.Store, path string, limit int64) ([]byte, error) {
-	if _, err := objects.ParseFile(path); err != nil {
+	at, err := objects.ParseFile(path)
+	if err != nil {
 		return nil, unfit(err.Error())
 	}
-	content, err := icebergio.New(ctx, files, limit).ReadFile(path)
+	content, err := files.Get(ctx, at, limit)
 	switch {
 	case errors.Is(err, custody.ErrOutside):
 		return nil, unfitf("%q is outside the table's locations", path)
@@ -112,7 +109,10 @@ func readFile(ctx context.Context, files objects.Store, path string, limit int64
 }
 
 func writeFile(ctx context.Context, files objects.Store, path string, content []byte) error {
-	err := icebergio.New(ctx, files, 0).WriteFile(path, content)
+	at, err := objects.ParseFile(path)
+	if err == nil {
+		err = files.Create(ctx, at, content)
+	}
 	if errors.Is(err, custody.ErrOutside) {
 		return unfitf("%q is outside the table's locations", path)
 	}

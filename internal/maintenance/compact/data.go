@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
@@ -34,7 +36,7 @@ func (Data) Enabled(properties map[string]string) (bool, error) {
 
 // Run implements maintenance.Job.
 func (Data) Run(ctx context.Context, table *target.Table, options maintenance.Options) (maintenance.Result, error) {
-	r := &dataRun{run: newRun(table, options), index: &index{partitions: map[string]*partition{}}}
+	r := &dataRun{run: newRun(table, options), index: &index{specs: specs{}, partitions: map[string]*partition{}}}
 	err := r.compact(ctx)
 	r.result.Skipped = cmp.Or(r.left.String(), r.result.Skipped)
 	return r.outcome(err)
@@ -81,8 +83,9 @@ func (r *dataRun) compact(ctx context.Context) error {
 	}
 	done, total := 0, 0
 	for _, next := range planned {
-		if _, _, err := h.manifestShape(int32(next.inputs[0].partition.spec.ID())); err != nil {
-			return err
+		// Find out now, before any data is rewritten.
+		if _, err := manifest.NewWriter(next.inputs[0].partition.spec, h.Version, manifest.Data, 0); err != nil {
+			return unfitf("manifests cannot be written: %v", err)
 		}
 		total += len(next.inputs)
 	}
@@ -136,7 +139,7 @@ func (r *dataRun) commit(ctx context.Context, w *rewriter, planned *liveFiles, r
 	if len(ready) == 0 {
 		return nil
 	}
-	s := &swap{draft: newDraft(), rewriter: w, index: r.index, planned: planned, slices: slices.Clone(ready)}
+	s := &swap{draft: newDraft(r.index.specs), rewriter: w, index: r.index, planned: planned, slices: slices.Clone(ready)}
 	landed, err := r.land(ctx, s.draft, w.layout.Version, func(h *head) (*proposal, error) {
 		return s.propose(ctx, h)
 	})

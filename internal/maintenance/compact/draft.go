@@ -7,12 +7,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"hash"
-	"regexp"
 	"slices"
 
-	"github.com/apache/iceberg-go"
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+
 	"github.com/google/uuid"
-	"github.com/twmb/avro"
 
 	"github.com/serac-catalog/serac/internal/objects"
 )
@@ -21,28 +20,29 @@ import (
 // attempt to the next, so a manifest is written again only if what goes into it has changed.
 type draft struct {
 	id      int64
-	written map[[sha256.Size]byte]iceberg.ManifestFile
+	specs   specs
+	written map[[sha256.Size]byte]manifest.Listed
 }
 
-func newDraft() *draft {
-	return &draft{id: newSnapshotID(), written: map[[sha256.Size]byte]iceberg.ManifestFile{}}
+func newDraft(known specs) *draft {
+	return &draft{id: newSnapshotID(), specs: known, written: map[[sha256.Size]byte]manifest.Listed{}}
 }
 
 // manifestKind is what manifests must have in common for their entries to be merged.
 type manifestKind struct {
 	spec    int32
-	content iceberg.ManifestContent
+	content int32
 }
 
-func kindOf(m iceberg.ManifestFile) manifestKind {
-	return manifestKind{m.PartitionSpecID(), m.ManifestContent()}
+func kindOf(m manifest.Listed) manifestKind {
+	return manifestKind{m.SpecID, m.Content}
 }
 
 // groupByKind groups manifests, oldest first. Appends then leave the groups' starts as they were.
-func groupByKind(manifests []iceberg.ManifestFile) (groups [][]iceberg.ManifestFile) {
+func groupByKind(manifests []manifest.Listed) (groups [][]manifest.Listed) {
 	sorted := slices.Clone(manifests)
 	slices.Reverse(sorted) // Format 1 has no sequence numbers, and writers list the newest first.
-	slices.SortStableFunc(sorted, func(a, b iceberg.ManifestFile) int { return cmp.Compare(a.MinSequenceNum(), b.MinSequenceNum()) })
+	slices.SortStableFunc(sorted, func(a, b manifest.Listed) int { return cmp.Compare(a.MinSequenceNumber, b.MinSequenceNumber) })
 	places := map[manifestKind]int{}
 	for _, m := range sorted {
 		i, ok := places[kindOf(m)]
@@ -58,7 +58,7 @@ func groupByKind(manifests []iceberg.ManifestFile) (groups [][]iceberg.ManifestF
 // recipe says what goes into a manifest.
 type recipe struct {
 	manifestKind
-	sources []iceberg.ManifestFile
+	sources []manifest.Listed
 	// removed are files of the sources that the snapshot deletes.
 	removed []string
 	added   []*slice
@@ -67,7 +67,7 @@ type recipe struct {
 func (r recipe) key() [sha256.Size]byte {
 	text := fmt.Appendf(nil, "%v %q", r.manifestKind, r.removed)
 	for _, m := range r.sources {
-		text = fmt.Appendf(text, " %q", m.FilePath())
+		text = fmt.Appendf(text, " %q", m.Path)
 	}
 	for _, s := range r.added {
 		text = fmt.Appendf(text, " %p", s)
@@ -76,37 +76,54 @@ func (r recipe) key() [sha256.Size]byte {
 }
 
 // manifest stores the manifest of a recipe, once it has been read back.
-func (d *draft) manifest(ctx context.Context, files objects.Store, l *layout, r recipe) (_ iceberg.ManifestFile, err error) {
+func (d *draft) manifest(ctx context.Context, files objects.Store, h *head, r recipe) (manifest.Listed, error) {
 	key := r.key()
 	if m, ok := d.written[key]; ok {
 		return m, nil
 	}
-	defer recovered(&err)
-	spec, schema, err := l.manifestShape(r.spec)
+	spec, err := d.specs.of(h, r.spec)
 	if err != nil {
-		return nil, err
+		return manifest.Listed{}, err
 	}
-	var encoded bytes.Buffer
-	w, err := iceberg.NewManifestWriter(l.Version, &encoded, spec, schema, d.id, iceberg.WithManifestWriterContent(r.content))
+	w, err := manifest.NewWriter(spec, h.Version, r.content, d.id)
 	if err != nil {
-		return nil, unfitf("manifests of partition spec %d cannot be written: %v", r.spec, err)
+		return manifest.Listed{}, unfitf("manifests cannot be written: %v", err)
 	}
 	meant, found := sha256.New(), sha256.New()
-	uuids := partitionUUIDs{}
-	put := func(write func(iceberg.ManifestEntry) error, entry iceberg.ManifestEntry) error {
-		uuids.note(entry.DataFile())
-		if err := noteEntry(meant, l, spec, entry); err != nil {
-			return err
-		}
-		if err := write(entry); err != nil {
-			return unfitf("the manifest entry of %q cannot be written: %v", entry.DataFile().FilePath(), err)
+	err = d.entries(ctx, files, r, func(e *manifest.Entry) error {
+		noteEntry(meant, h.Version, e)
+		if err := w.Add(e); err != nil {
+			return unfitf("the manifest entry of %q cannot be written: %v", e.Path, err)
 		}
 		return nil
+	})
+	if err != nil {
+		return manifest.Listed{}, err
 	}
+	content, m, err := w.Finish(h.metadataFolder() + uuid.NewString() + "-m0.avro")
+	if err == nil {
+		err = manifest.Read(content, m, spec, manifest.WithoutStatistics, func(e *manifest.Entry) error {
+			noteEntry(found, h.Version, e)
+			return nil
+		})
+	}
+	if err != nil || !bytes.Equal(meant.Sum(nil), found.Sum(nil)) {
+		return m, unfitf("a new manifest of partition spec %d does not read back as it was written", r.spec)
+	}
+	if err := writeFile(ctx, files, m.Path, content); err != nil {
+		return m, err
+	}
+	d.written[key] = m
+	return m, nil
+}
+
+// entries calls put with those of a recipe.
+func (d *draft) entries(ctx context.Context, files objects.Store, r recipe, put func(*manifest.Entry) error) error {
 	for _, s := range r.added {
 		for _, output := range s.outputs {
-			if err := put(w.Add, iceberg.NewManifestEntry(iceberg.EntryStatusADDED, &d.id, &s.sequence, nil, output)); err != nil {
-				return nil, err
+			e := &manifest.Entry{Status: manifest.Added, SnapshotID: d.id, SequenceNumber: s.sequence, FileSequenceNumber: manifest.Unassigned, File: output}
+			if err := put(e); err != nil {
+				return err
 			}
 		}
 	}
@@ -114,77 +131,20 @@ func (d *draft) manifest(ctx context.Context, files objects.Store, l *layout, r 
 	for _, path := range r.removed {
 		removed[path] = true
 	}
-	err = eachEntry(ctx, files, r.sources, func(_ iceberg.ManifestFile, entry iceberg.ManifestEntry) error {
-		if removed[entry.DataFile().FilePath()] {
-			return put(w.Delete, entry)
+	return eachEntry(ctx, files, d.specs, r.sources, func(_ manifest.Listed, e *manifest.Entry) error {
+		e.Status = manifest.Existing
+		if removed[e.Path] {
+			e.Status, e.SnapshotID = manifest.Deleted, d.id
 		}
-		return put(w.Existing, entry)
+		return put(e)
 	})
-	if err == nil {
-		err = w.Close()
-	}
-	if err != nil {
-		return nil, err
-	}
-	content, err := withScales(encoded.Bytes())
-	if err != nil {
-		return nil, err
-	}
-	path := l.metadataFolder() + uuid.NewString() + "-m0.avro"
-	m, err := w.ToManifestFile(path, int64(len(content)))
-	if err != nil {
-		return nil, unfitf("manifests of partition spec %d cannot be written: %v", r.spec, err)
-	}
-	if err := decodeEntries(m, content, func(entry iceberg.ManifestEntry) error { return noteEntry(found, l, spec, entry) }); err != nil {
-		return nil, err
-	}
-	if !bytes.Equal(meant.Sum(nil), found.Sum(nil)) {
-		return nil, unfitf("a new manifest of partition spec %d does not read back as it was written", r.spec)
-	}
-	if err := writeFile(ctx, files, path, content); err != nil {
-		return nil, err
-	}
-	d.written[key] = withSafeSummaries(m, spec.PartitionType(schema), uuids)
-	return d.written[key], nil
 }
 
 // noteEntry hashes what decides which rows an entry stands for.
-func noteEntry(sum hash.Hash, l *layout, spec iceberg.PartitionSpec, entry iceberg.ManifestEntry) error {
-	f := entry.DataFile()
-	key, err := partitionKey(spec, f)
-	if err != nil {
-		return err
+func noteEntry(sum hash.Hash, version int, e *manifest.Entry) {
+	// A hash takes every write.
+	_, _ = fmt.Fprintln(sum, e.Status, e.Path, e.Content, e.Rows, e.EqualityIDs, e.Partition.Key())
+	if version > 1 {
+		_, _ = fmt.Fprintln(sum, e.SequenceNumber)
 	}
-	if l.Version > 1 {
-		key += fmt.Sprint(" ", entry.SequenceNum())
-	}
-	_, err = fmt.Fprintln(sum, f.FilePath(), f.ContentType(), f.Count(), f.EqualityFieldIDs(), key)
-	return err
-}
-
-// avroMagic starts a manifest, before the map that holds its Avro schema.
-const avroMagic = "Obj\x01"
-
-var avroDecimal = regexp.MustCompile(`\{[^{}]*"logicalType":"decimal"[^{}]*\}`)
-
-// withScales states a scale of 0 in a manifest's Avro schema. iceberg-go leaves it out, as Avro
-// allows, and PyIceberg then cannot read the table.
-func withScales(manifest []byte) ([]byte, error) {
-	codec, err := avro.Parse(`{"type":"map","values":"bytes"}`)
-	if err != nil {
-		return nil, err
-	}
-	var header map[string][]byte
-	blocks, err := codec.Decode(manifest[len(avroMagic):], &header)
-	if err != nil {
-		return nil, err
-	}
-	header["avro.schema"] = avroDecimal.ReplaceAllFunc(header["avro.schema"], func(decimal []byte) []byte {
-		if bytes.Contains(decimal, []byte(`"scale":`)) {
-			return decimal
-		}
-		return slices.Concat([]byte(`{"scale":0,`), decimal[1:])
-	})
-	start, err := codec.AppendEncode([]byte(avroMagic), header)
-	return append(start, blocks...), err
 }

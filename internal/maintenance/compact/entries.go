@@ -1,18 +1,14 @@
 package compact
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/apache/iceberg-go"
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 
-	"github.com/serac-catalog/serac/internal/iceberg/literal"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 	"github.com/serac-catalog/serac/internal/objects"
 )
@@ -23,7 +19,7 @@ const deletedPathID = 2147483546
 // file is a live data or delete file, without its column metrics.
 type file struct {
 	path                           string
-	content                        iceberg.ManifestEntryContent
+	content                        int32
 	size, rows, sequence, snapshot int64
 	partition                      *partition
 	// flaw says why the file cannot be read, if the manifest shows that.
@@ -36,12 +32,15 @@ type file struct {
 // partition is a tuple of one spec. An index has one for each, so pointers can be compared.
 type partition struct {
 	key    string
-	spec   iceberg.PartitionSpec
-	values map[int]any
+	spec   metadata.Spec
+	values manifest.Partition
 }
+
+func (p *partition) kind() manifestKind { return manifestKind{int32(p.spec.ID), manifest.Data} } //nolint:gosec // ids have 32 bits
 
 // index remembers the manifests of a run, so that a newer head costs only its new ones.
 type index struct {
+	specs      specs
 	manifests  map[string][]*file
 	partitions map[string]*partition
 }
@@ -49,17 +48,20 @@ type index struct {
 // files returns the live files of a head.
 func (x *index) files(ctx context.Context, files objects.Store, h *head) ([]*file, error) {
 	known := make(map[string][]*file, len(h.manifests))
-	var unread []iceberg.ManifestFile
+	var unread []manifest.Listed
 	for _, m := range h.manifests {
-		listed, ok := x.manifests[m.FilePath()]
-		known[m.FilePath()] = listed
+		listed, ok := x.manifests[m.Path]
+		known[m.Path] = listed
+		if _, err := x.specs.of(h, m.SpecID); err != nil {
+			return nil, err
+		}
 		if !ok {
 			unread = append(unread, m)
 		}
 	}
-	err := eachEntry(ctx, files, unread, func(m iceberg.ManifestFile, entry iceberg.ManifestEntry) error {
-		f, err := x.describe(h.layout, entry)
-		known[m.FilePath()] = append(known[m.FilePath()], f)
+	err := eachEntry(ctx, files, x.specs, unread, func(m manifest.Listed, entry *manifest.Entry) error {
+		f, err := x.describe(x.specs[m.SpecID], entry)
+		known[m.Path] = append(known[m.Path], f)
 		return err
 	})
 	if err != nil {
@@ -68,104 +70,71 @@ func (x *index) files(ctx context.Context, files objects.Store, h *head) ([]*fil
 	x.manifests = known
 	var live []*file
 	for _, m := range slices.Backward(h.manifests) { // Format 1 shows age in no other way.
-		live = append(live, known[m.FilePath()]...)
+		live = append(live, known[m.Path]...)
 	}
 	return live, nil
 }
 
-func (x *index) describe(l *layout, entry iceberg.ManifestEntry) (*file, error) {
-	d := entry.DataFile()
-	spec, err := l.spec(d.SpecID())
-	if err != nil {
-		return nil, err
-	}
-	key, err := partitionKey(spec, d)
-	if err != nil {
-		return nil, err
-	}
+func (x *index) describe(spec metadata.Spec, e *manifest.Entry) (*file, error) {
+	key := fmt.Sprint(spec.ID, "/", e.Partition.Key())
 	if x.partitions[key] == nil {
-		x.partitions[key] = &partition{key: key, spec: spec, values: d.Partition()}
+		x.partitions[key] = &partition{key: key, spec: spec, values: e.Partition}
 	}
+	// The path is copied, so that it does not keep the entry's statistics in memory.
 	f := &file{
-		path: d.FilePath(), content: d.ContentType(), size: d.FileSizeBytes(), rows: d.Count(),
-		sequence: max(entry.SequenceNum(), 0), snapshot: entry.SnapshotID(), partition: x.partitions[key], equalityIDs: d.EqualityFieldIDs(),
+		path: strings.Clone(e.Path), content: e.Content, size: e.Size, rows: e.Rows,
+		sequence: max(e.SequenceNumber, 0), snapshot: e.SnapshotID, partition: x.partitions[key], equalityIDs: e.EqualityIDs,
 	}
 	switch {
 	case f.size < 0 || f.rows < 0:
 		return nil, unfitf("%q has a negative size or number of rows", f.path)
-	case len(d.KeyMetadata()) > 0:
+	case len(e.KeyMetadata) > 0:
 		f.flaw = "is encrypted"
-	case !strings.EqualFold(string(d.FileFormat()), string(iceberg.ParquetFile)):
+	case !strings.EqualFold(e.Format, "parquet"):
 		f.flaw = "is not Parquet"
 	}
-	if f.content != iceberg.EntryContentPosDeletes {
+	if f.content != manifest.PositionDeletes {
 		return f, nil
 	}
-	if target := d.ReferencedDataFile(); target != nil {
-		f.target = *target
-	} else if lower := d.LowerBoundValues()[deletedPathID]; bytes.Equal(lower, d.UpperBoundValues()[deletedPathID]) {
-		f.target = string(lower)
+	lower, _ := e.LowerBounds.Of(deletedPathID)
+	if upper, _ := e.UpperBounds.Of(deletedPathID); e.Referenced != nil {
+		f.target = *e.Referenced
+	} else if lower == upper {
+		f.target = lower
 	}
 	return f, nil
 }
 
-// partitionKey is the same for equal tuples, whichever writer typed them and whether or not
-// a column has been widened since.
-func partitionKey(spec iceberg.PartitionSpec, d iceberg.DataFile) (string, error) {
-	values := d.Partition()
-	key := fmt.Append(nil, spec.ID())
-	for _, field := range spec.Fields() {
-		value, found := values[field.FieldID]
-		if _, void := field.Transform.(iceberg.VoidTransform); void {
-			continue
-		} else if !found {
-			return "", unfitf("the manifest entry of %q has no partition field %d", d.FilePath(), field.FieldID)
-		}
-		// A value that iceberg-go has left undecoded has no plain form.
-		key = fmt.Appendf(key, "/%#v", cmp.Or(literal.Plain(value), value))
-	}
-	return string(key), nil
-}
+func manifestLength(m manifest.Listed) int64 { return min(max(m.Length, 0), manifest.MaxBytes) }
 
-// eachEntry visits the live entries of manifests, in order.
-func eachEntry(ctx context.Context, files objects.Store, manifests []iceberg.ManifestFile, visit func(iceberg.ManifestFile, iceberg.ManifestEntry) error) error {
-	size := func(m iceberg.ManifestFile) int64 { return min(max(m.Length(), 0), manifest.MaxBytes) }
-	return readInOrder(ctx, files, manifests, iceberg.ManifestFile.FilePath, size, func(m iceberg.ManifestFile, content []byte, err error) error {
+// eachEntry visits the live entries of manifests, in order. It refuses what engines would read in different ways.
+func eachEntry(ctx context.Context, files objects.Store, known specs, manifests []manifest.Listed, visit func(manifest.Listed, *manifest.Entry) error) error {
+	path := func(m manifest.Listed) string { return m.Path }
+	return readInOrder(ctx, files, manifests, path, manifestLength, func(m manifest.Listed, content []byte, err error) error {
+		if _, lasting := errors.AsType[unfit](err); lasting { // Some writers record too short a length.
+			content, err = readFile(ctx, files, m.Path, manifest.MaxBytes)
+		}
 		if err != nil {
 			return err
 		}
-		live := int32(0)
-		err = decodeEntries(m, content, func(entry iceberg.ManifestEntry) error {
-			if entry.Status() == iceberg.EntryStatusDELETED {
-				return nil
+		var failure error
+		damage := manifest.Read(content, m, known[m.SpecID], manifest.WithStatistics, func(e *manifest.Entry) error {
+			switch {
+			case e.Status == manifest.Deleted:
+			case !hasLiveFiles(m):
+				failure = unfitf("the manifest %q has live files, and its list says that it has none", m.Path)
+			case e.Content < manifest.Data || e.Content > manifest.EqualityDeletes || (e.Content == manifest.Data) != (m.Content == manifest.Data):
+				failure = unfitf("the manifest %q has another content than its list says", m.Path)
+			case !e.Partition.Known():
+				failure = unfitf("the partition of %q is not known: partition spec %d has a transform that is not known, or does not fit it", e.Path, m.SpecID)
+			default:
+				failure = visit(m, e)
 			}
-			live++
-			return visit(m, entry)
+			return failure
 		})
-		// Avro has no end mark, so a manifest that was cut between two blocks reads well.
-		if want := m.AddedDataFiles() + m.ExistingDataFiles(); err == nil && live != want {
-			return unfitf("the manifest %q has %d live files, and its list says %d", m.FilePath(), live, want)
+		if failure == nil && damage != nil {
+			return unfitf("the manifest %q cannot be read: %v", m.Path, damage)
 		}
-		return err
+		return failure
 	})
-}
-
-func decodeEntries(m iceberg.ManifestFile, content []byte, visit func(iceberg.ManifestEntry) error) (err error) {
-	defer recovered(&err)
-	reader, err := iceberg.NewManifestReader(m, bytes.NewReader(content))
-	if err != nil {
-		return unfitf("the manifest %q cannot be read: %v", m.FilePath(), err)
-	}
-	defer func() { _ = reader.Close() }() // It only frees a codec.
-	for {
-		entry, err := reader.ReadEntry()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return unfitf("the manifest %q cannot be read: %v", m.FilePath(), err)
-		}
-		if err := visit(entry); err != nil {
-			return err
-		}
-	}
 }

@@ -147,11 +147,10 @@ func (in *parquetInput) next(ctx context.Context, records pqarrow.RecordReader, 
 
 // checkHolds refuses a file that leaves a column to its partition value, as Hive's do.
 func (in *parquetInput) checkHolds(p *partition, current *iceberg.Schema) error {
-	for _, field := range p.spec.Fields() {
-		column, wanted := current.FindFieldByID(field.SourceID())
-		_, held := in.schema.FindFieldByID(field.SourceID())
-		_, identity := field.Transform.(iceberg.IdentityTransform)
-		if identity && wanted && !held && (p.values[field.FieldID] != nil || column.InitialDefault != nil) {
+	for i, field := range p.spec.Fields {
+		column, wanted := current.FindFieldByID(field.SourceID)
+		_, held := in.schema.FindFieldByID(field.SourceID)
+		if field.Transform == "identity" && wanted && !held && (!p.values[i].Null || column.InitialDefault != nil) {
 			return unfitf("%q does not hold the partition column %q", in.path, column.Name)
 		}
 	}

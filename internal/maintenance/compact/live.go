@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/apache/iceberg-go"
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
 
 // liveFiles are the data and delete files of a head, arranged by the rules for which delete applies to what.
@@ -30,7 +30,7 @@ func newLiveFiles(live []*file) *liveFiles {
 	for _, f := range live {
 		c.byPath[f.path] = append(c.byPath[f.path], f)
 		switch {
-		case f.content == iceberg.EntryContentData:
+		case f.content == manifest.Data:
 			c.data[f.partition] = append(c.data[f.partition], f)
 		case f.target != "":
 			c.ofFile[f.target] = append(c.ofFile[f.target], f)
@@ -44,12 +44,12 @@ func newLiveFiles(live []*file) *liveFiles {
 }
 
 func (f *file) isGlobal() bool {
-	return f.content == iceberg.EntryContentEqDeletes && f.partition.spec.IsUnpartitioned()
+	return f.content == manifest.EqualityDeletes && f.partition.spec.Unpartitioned()
 }
 
 // reaches reports whether a delete file is new enough for data of a sequence number.
 func (f *file) reaches(sequence int64) bool {
-	return f.sequence > sequence || f.sequence == sequence && f.content == iceberg.EntryContentPosDeletes
+	return f.sequence > sequence || f.sequence == sequence && f.content == manifest.PositionDeletes
 }
 
 // deletesOf returns the delete files that may apply to data files of one partition.
@@ -95,7 +95,7 @@ func (c *liveFiles) allows(s *slice, named map[string][]string) bool {
 		switch targets, read := named[d.path]; {
 		case known && sequence == d.sequence:
 			found[d.path] = true
-		case d.content == iceberg.EntryContentEqDeletes && d.reaches(s.sequence):
+		case d.content == manifest.EqualityDeletes && d.reaches(s.sequence):
 			// It applies to the outputs as it does to the inputs.
 		case !read || slices.ContainsFunc(targets, func(path string) bool { return inputs[path] }):
 			return false
@@ -121,7 +121,7 @@ func (c *liveFiles) spent(done []*slice, named map[string][]string) (spent []*fi
 		}
 	}
 	for _, f := range c.all {
-		if f.content == iceberg.EntryContentData && !gone[f.path] {
+		if f.content == manifest.Data && !gone[f.path] {
 			stays(f.partition, f.sequence)
 		}
 	}
@@ -130,7 +130,7 @@ func (c *liveFiles) spent(done []*slice, named map[string][]string) (spent []*fi
 		sequence, hasData := oldest[d.partition]
 		var needed bool
 		switch targets, read := named[d.path]; {
-		case d.content == iceberg.EntryContentData || len(c.byPath[d.path]) > 1:
+		case d.content == manifest.Data || len(c.byPath[d.path]) > 1:
 			continue
 		case d.target != "":
 			needed = live(d.target)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/apache/iceberg-go"
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance"
@@ -64,10 +64,10 @@ func (r *run) mergeManifests(ctx context.Context) error {
 	}
 	work, cancel := beforeCommit(ctx)
 	defer cancel()
-	d, ready := newDraft(), 0
+	d, ready := newDraft(specs{}), 0
 	for _, merge := range merges[:min(len(merges), maxMergeBins)] {
 		r.Progress("merging manifests", ready, len(merges))
-		if _, err := d.manifest(work, r.table.Files(), h.layout, merge); err != nil {
+		if _, err := d.manifest(work, r.table.Files(), h, merge); err != nil {
 			if work.Err() != nil && ctx.Err() == nil {
 				break
 			}
@@ -94,11 +94,11 @@ func (r *run) mergeManifests(ctx context.Context) error {
 	return nil
 }
 
-func hasLiveFiles(m iceberg.ManifestFile) bool { return m.AddedDataFiles()+m.ExistingDataFiles() > 0 }
+func hasLiveFiles(m manifest.Listed) bool { return *m.AddedFiles > 0 || *m.ExistingFiles > 0 }
 
 func planMerges(h *head, least int64) (merges []recipe) {
-	target, size := manifestTarget(h.layout), iceberg.ManifestFile.Length
-	small := slices.DeleteFunc(slices.Clone(h.manifests), func(m iceberg.ManifestFile) bool { return !policy.IsSmall(m.Length(), target) })
+	target, size := manifestTarget(h.layout), manifestLength
+	small := slices.DeleteFunc(slices.Clone(h.manifests), func(m manifest.Listed) bool { return !policy.IsSmall(m.Length, target) })
 	for _, group := range groupByKind(small) {
 		if int64(len(group)) < least {
 			continue
@@ -116,10 +116,10 @@ func planMerges(h *head, least int64) (merges []recipe) {
 func (d *draft) proposeMerges(h *head, merges *[]recipe) *proposal {
 	listed := make(map[string]int, len(h.manifests))
 	for _, m := range h.manifests {
-		listed[m.FilePath()]++
+		listed[m.Path]++
 	}
 	*merges = slices.DeleteFunc(*merges, func(r recipe) bool {
-		return slices.ContainsFunc(r.sources, func(m iceberg.ManifestFile) bool { return listed[m.FilePath()] != 1 })
+		return slices.ContainsFunc(r.sources, func(m manifest.Listed) bool { return listed[m.Path] != 1 })
 	})
 	if len(*merges) == 0 {
 		return nil
@@ -128,13 +128,13 @@ func (d *draft) proposeMerges(h *head, merges *[]recipe) *proposal {
 	for _, r := range *merges {
 		p.manifests = append(p.manifests, d.written[r.key()])
 		for _, m := range r.sources {
-			delete(listed, m.FilePath())
+			delete(listed, m.Path)
 			t["manifests-replaced"]++
-			t["entries-processed"] += int64(m.AddedDataFiles() + m.ExistingDataFiles())
+			t["entries-processed"] += int64(*m.AddedFiles) + int64(*m.ExistingFiles)
 		}
 	}
 	for _, m := range h.manifests {
-		if listed[m.FilePath()] > 0 {
+		if listed[m.Path] > 0 {
 			p.manifests = append(p.manifests, m)
 			t["manifests-kept"]++
 		}

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -199,28 +202,26 @@ func (o *output) readBack(ctx context.Context, schema *iceberg.Schema, written *
 }
 
 // describe returns the manifest's view of the file. It claims no sort order.
-func (o *output) describe(path string, p *partition) (iceberg.DataFile, error) {
+func (o *output) describe(path string, p *partition) (manifest.File, error) {
 	m := o.metrics
-	b, err := iceberg.NewDataFileBuilder(p.spec, iceberg.EntryContentData, path, iceberg.ParquetFile, p.values, nil, nil, m.Count(), int64(len(o.content)))
-	if err != nil {
-		return nil, err
+	f := manifest.File{Path: path, Format: "parquet", Partition: p.values, Rows: m.Count(), Size: int64(len(o.content)), SplitOffsets: m.SplitOffsets()}
+	for _, id := range slices.Sorted(maps.Keys(m.ColumnSizes())) {
+		f.ColumnSizes = append(f.ColumnSizes, manifest.Metric[int64]{Key: id, Value: m.ColumnSizes()[id]})
 	}
-	lower, upper := m.LowerBoundValues(), m.UpperBoundValues()
-	nulls, nans := map[int]int64{}, map[int]int64{}
-	for id := range m.ValueCounts() {
+	for _, id := range slices.Sorted(maps.Keys(m.ValueCounts())) {
 		facts := o.columns[id]
-		nulls[id] = facts.nulls
+		f.ValueCounts = append(f.ValueCounts, manifest.Metric[int64]{Key: id, Value: m.ValueCounts()[id]})
+		f.NullCounts = append(f.NullCounts, manifest.Metric[int64]{Key: id, Value: facts.nulls})
 		// Without a count of NaNs, Java takes the bounds for all there is, and deletes whole files by them.
 		if facts.isFloat {
-			nans[id] = facts.nans
+			f.NaNCounts = append(f.NaNCounts, manifest.Metric[int64]{Key: id, Value: facts.nans})
 		}
-		if facts.unbounded {
-			delete(lower, id)
-			delete(upper, id)
+		if lower, ok := m.LowerBoundValues()[id]; ok && !facts.unbounded {
+			f.LowerBounds = append(f.LowerBounds, manifest.Metric[string]{Key: id, Value: string(lower)})
+		}
+		if upper, ok := m.UpperBoundValues()[id]; ok && !facts.unbounded {
+			f.UpperBounds = append(f.UpperBounds, manifest.Metric[string]{Key: id, Value: string(upper)})
 		}
 	}
-	const blockSize = 64 << 20 // Format 1 requires the field, and Java writes this.
-	return b.BlockSizeInBytes(blockSize).ColumnSizes(m.ColumnSizes()).ValueCounts(m.ValueCounts()).
-		NullValueCounts(nulls).NaNValueCounts(nans).
-		LowerBoundValues(lower).UpperBoundValues(upper).SplitOffsets(m.SplitOffsets()).Build(), nil
+	return f, nil
 }

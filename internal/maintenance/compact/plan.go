@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go"
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
@@ -23,7 +23,7 @@ type slice struct {
 	// sequence is that of the snapshot that was read. The outputs get it, so that
 	// equality deletes up to it, which they hold, no longer apply, and later ones do.
 	sequence int64
-	outputs  []iceberg.DataFile
+	outputs  []manifest.File
 }
 
 func fileSize(f *file) int64 { return f.size }
@@ -128,7 +128,7 @@ func (p *planner) readable(small, deletes []*file) []*file {
 			continue
 		}
 		barred = p.flaw(d)
-		if d.content == iceberg.EntryContentEqDeletes {
+		if d.content == manifest.EqualityDeletes {
 			keys += min(d.rows, maxEqualityDeletes+1)
 			if keys > maxEqualityDeletes {
 				barred = fmt.Sprintf("more than %d equality deletes apply", maxEqualityDeletes)
@@ -170,7 +170,7 @@ func (p *planner) flaw(f *file) string {
 		return fmt.Sprintf("%q is in the table more than once", f.path)
 	case f.size > p.SliceBytes:
 		return fmt.Sprintf("%q is larger than a slice", f.path)
-	case f.content == iceberg.EntryContentEqDeletes:
+	case f.content == manifest.EqualityDeletes:
 		if _, err := keyColumns(p.head.schema, f.equalityIDs); err != nil {
 			return fmt.Sprintf("%q %v", f.path, err)
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -101,7 +103,7 @@ func (r *rewriter) readDeletes(ctx context.Context, s *slice) (*mask, error) {
 		if err != nil {
 			return err
 		}
-		if d.content == iceberg.EntryContentEqDeletes {
+		if d.content == manifest.EqualityDeletes {
 			return m.addEqualities(ctx, d, in, r.layout.schema)
 		}
 		named, err := m.addPositions(ctx, d, in)
@@ -116,7 +118,7 @@ func (r *rewriter) readDeletes(ctx context.Context, s *slice) (*mask, error) {
 // stays unknown, and so is taken to name any.
 func (r *rewriter) readTargets(ctx context.Context, deletes []*file) error {
 	for _, d := range deletes {
-		if _, read := r.named[d.path]; read || d.content != iceberg.EntryContentPosDeletes || d.target != "" || d.flaw != "" || d.size > readAheadBytes {
+		if _, read := r.named[d.path]; read || d.content != manifest.PositionDeletes || d.target != "" || d.flaw != "" || d.size > readAheadBytes {
 			continue
 		}
 		_, err := r.readDeletes(ctx, &slice{deletes: []*file{d}})

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+
 	"github.com/apache/arrow-go/v18/parquet"
 	parquetfile "github.com/apache/arrow-go/v18/parquet/file"
 	parquetmeta "github.com/apache/arrow-go/v18/parquet/metadata"
@@ -20,7 +22,7 @@ const parquetMagic = "PAR1"
 type columnFacts struct {
 	isFloat     bool
 	nulls, nans int64
-	signs       uuidSigns
+	signs       manifest.UUIDSigns
 	// unbounded says that bounds of the whole file would hide a row from some reader.
 	unbounded bool
 }
@@ -64,7 +66,7 @@ func checkStatistics(content []byte) (_ []byte, columns map[int]*columnFacts, er
 
 func (f *columnFacts) add(chunk *columnFacts) {
 	f.isFloat, f.nulls, f.nans, f.signs = chunk.isFloat, f.nulls+chunk.nulls, f.nans+chunk.nans, f.signs|chunk.signs
-	f.unbounded = f.unbounded || chunk.unbounded || f.signs.vary()
+	f.unbounded = f.unbounded || chunk.unbounded || f.signs.Vary()
 }
 
 // readChunk returns the facts of one column in one row group.
@@ -106,7 +108,7 @@ func readChunk(group *parquetfile.RowGroupReader, column int) (*columnFacts, err
 	default:
 		err = fmt.Errorf("a column was written as %s", values.Type())
 	}
-	f.unbounded = f.unbounded || f.nans > 0 || f.signs.vary()
+	f.unbounded = f.unbounded || f.nans > 0 || f.signs.Vary()
 	return f, err
 }
 
@@ -115,7 +117,7 @@ func scanFixed(f *columnFacts, r *parquetfile.FixedLenByteArrayColumnChunkReader
 	unsigned := func(a, b fixed) int { return bytes.Compare(a, b) }
 	switch r.Descriptor().LogicalType().(type) {
 	case schema.UUIDLogicalType:
-		return scanChunk(f, r, stats, unsigned, func(v fixed) { f.signs = f.signs.with(v) })
+		return scanChunk(f, r, stats, unsigned, func(v fixed) { f.signs = f.signs.With(v) })
 	case schema.DecimalLogicalType:
 		return scanChunk(f, r, stats, func(a, b fixed) int { return cmp.Or(cmp.Compare(a[0]^0x80, b[0]^0x80), unsigned(a, b)) }, nil)
 	}

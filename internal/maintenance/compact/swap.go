@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/apache/iceberg-go"
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
 
 // swap is the snapshot that puts slices' outputs in the place of their inputs.
@@ -58,7 +58,7 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 		if len(done.outputs) == 0 {
 			continue
 		}
-		on := manifestKind{done.outputs[0].SpecID(), iceberg.ManifestContentData}
+		on := done.inputs[0].partition.kind()
 		i := slices.IndexFunc(recipes, func(r recipe) bool { return r.manifestKind == on })
 		if i < 0 {
 			i, recipes = len(recipes), append(recipes, recipe{manifestKind: on})
@@ -68,32 +68,32 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 	s.tally["changed-partition-count"] = int64(len(changed))
 
 	removedFrom := map[string][]string{}
-	var touched, kept []iceberg.ManifestFile
+	var touched, kept []manifest.Listed
 	for _, m := range h.manifests {
-		listed := s.index.manifests[m.FilePath()]
+		listed := s.index.manifests[m.Path]
 		for _, f := range listed {
 			if removed[f.path] {
-				removedFrom[m.FilePath()] = append(removedFrom[m.FilePath()], f.path)
+				removedFrom[m.Path] = append(removedFrom[m.Path], f.path)
 			}
 		}
-		if len(removedFrom[m.FilePath()]) > 0 {
+		if len(removedFrom[m.Path]) > 0 {
 			touched = append(touched, m)
 		} else if len(listed) > 0 {
 			kept = append(kept, m)
 		}
 	}
 	for _, group := range groupByKind(touched) {
-		for _, bin := range pack(group, iceberg.ManifestFile.Length, manifestTarget(h.layout)) {
+		for _, bin := range pack(group, manifestLength, manifestTarget(h.layout)) {
 			r := recipe{manifestKind: kindOf(bin[0]), sources: bin}
 			for _, m := range bin {
-				r.removed = append(r.removed, removedFrom[m.FilePath()]...)
+				r.removed = append(r.removed, removedFrom[m.Path]...)
 			}
 			recipes = append(recipes, r)
 		}
 	}
 	p := &proposal{summary: s.tally.summary(h.snapshot.Summary())}
 	for _, r := range recipes {
-		m, err := s.manifest(ctx, s.files, h.layout, r)
+		m, err := s.manifest(ctx, s.files, h, r)
 		if err != nil {
 			return nil, err
 		}
