@@ -7,7 +7,6 @@
 package policy
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -83,98 +82,10 @@ func WhyNotEncode(properties map[string]string) string {
 	return ""
 }
 
-// Retention is a table's settings for expiry. A ref's own come before them.
-type Retention struct {
-	minSnapshots, maxSnapshotAgeMS, maxRefAgeMS int64
-	// rebases says that the table rebases appends, which it can do only while their parent is there.
-	rebases bool
-}
-
-// ReadRetention names every property that has a bad value.
-func ReadRetention(properties map[string]string) (r Retention, _ error) {
-	var errs [3]error
-	r.minSnapshots, errs[0] = property.MinSnapshots.Number(properties)
-	r.maxSnapshotAgeMS, errs[1] = property.MaxSnapshotAge.Number(properties)
-	r.maxRefAgeMS, errs[2] = property.MaxRefAge.Number(properties)
-	r.rebases = property.RebaseAppends.IsTrue(properties)
-	return r, errors.Join(errs[:]...)
-}
-
 // WhyNotWalk says why no job can learn which files a table uses, or "" if one can.
 func WhyNotWalk(table *metadata.Table) string {
 	if table.Encrypted() {
 		return "the table is encrypted, so its manifests cannot be read"
 	}
 	return ""
-}
-
-// Expiry is what has expired at one moment.
-type Expiry struct {
-	Snapshots []int64
-	Refs      []string
-	// Next is when the clock alone may add to it, or zero for never.
-	Next time.Time
-}
-
-// young reports whether a snapshot is within an age, and notes when it no longer will be.
-func (e *Expiry) young(s metadata.Snapshot, maxAgeMS int64, now time.Time) bool {
-	if s.TimestampMS < now.UnixMilli()-maxAgeMS {
-		return false
-	}
-	if end := s.TimestampMS + maxAgeMS + 1; end > s.TimestampMS && end < never && (e.Next.IsZero() || end < e.Next.UnixMilli()) {
-		e.Next = time.UnixMilli(end)
-	}
-	return true
-}
-
-// never is the year 3000, in milliseconds.
-const never = 32_503_680_000_000
-
-// Choose applies the specification's snapshot retention policy, as Java's RemoveSnapshots does.
-// On a table that rebases appends, a branch also keeps the parent of its oldest young snapshot:
-// that was its head when the period of retention began, so a writer may still build on it.
-func (r Retention) Choose(table *metadata.Table, now time.Time) (e Expiry) {
-	byID := make(map[int64]metadata.Snapshot, len(table.Snapshots()))
-	for _, s := range table.Snapshots() {
-		byID[s.ID] = s
-	}
-	parent := func(s metadata.Snapshot) (metadata.Snapshot, bool) {
-		if s.Parent == nil {
-			return s, false
-		}
-		s, found := byID[*s.Parent]
-		return s, found
-	}
-	kept, tagged, onBranch := map[int64]bool{}, map[int64]bool{}, map[int64]bool{}
-	for _, ref := range table.Retentions() {
-		head := byID[ref.Snapshot]
-		switch {
-		case ref.Name != "main" && !e.young(head, cmp.Or(ref.MaxRefAgeMS, r.maxRefAgeMS), now):
-			e.Refs = append(e.Refs, ref.Name)
-			continue
-		case !ref.IsBranch:
-			tagged[head.ID] = true
-			continue
-		}
-		least, maxAge := cmp.Or(ref.MinSnapshots, r.minSnapshots), cmp.Or(ref.MaxSnapshotAgeMS, r.maxSnapshotAgeMS)
-		// Clients write the parents, so they may form a circle.
-		steps, child := int64(0), head
-		for s, ok := head, true; ok && steps < int64(len(byID)); s, ok = parent(s) {
-			stays := steps < least || r.rebases && e.young(child, maxAge, now) || e.young(s, maxAge, now)
-			if !stays {
-				break
-			}
-			kept[s.ID], child = true, s
-			steps++
-		}
-		for s, ok := head, true; ok && !onBranch[s.ID]; s, ok = parent(s) {
-			onBranch[s.ID] = true
-		}
-	}
-	for _, s := range table.Snapshots() {
-		if !kept[s.ID] && !tagged[s.ID] && (onBranch[s.ID] || !e.young(s, r.maxSnapshotAgeMS, now)) {
-			e.Snapshots = append(e.Snapshots, s.ID)
-		}
-	}
-	return e
 }
