@@ -177,3 +177,30 @@ func TestCompactionKeepsWhatSparkWrote(t *testing.T) {
 	spark.sql(t, "DELETE FROM everything WHERE f < 3")
 	spark.want(t, "SELECT id FROM everything WHERE `the zone` = 'a/b c' AND d9 < 0 AND d38 > 1 AND s > '富' AND day < date'1600-01-01'", "12", "20", "22")
 }
+
+func TestMergedManifestsKeepSparksRowIDsAndDeletionVectors(t *testing.T) {
+	c := served(t)
+	spark := sparkIn(t, c, "lineage")
+	spark.sql(t,
+		"CREATE TABLE orders (id int, `région` string, net decimal(9,2), tax decimal(9,2)) PARTITIONED BY (`région`, net, tax)"+
+			"TBLPROPERTIES ('write.delete.mode' = 'merge-on-read', 'write.update.mode' = 'merge-on-read', 'serac.maintenance.manifests.min-files' = '2')",
+		"INSERT INTO orders VALUES (1, 'a', 1.5, -2), (2, 'a', 1.5, -2), (3, '日', null, 0)",
+		"ALTER TABLE orders SET TBLPROPERTIES ('format-version' = '3')",
+		"INSERT INTO orders VALUES (4, 'a', 1.5, -2), (5, 'a', 1.5, -2), (6, '', -1, 3), (7, '', -1, 3)",
+		"DELETE FROM orders WHERE id IN (1, 6)",
+		"UPDATE orders SET id = 8 WHERE id = 4")
+	const query = "SELECT *, _row_id, _last_updated_sequence_number FROM orders"
+	before := spark.sql(t, query)
+	equal(t, 5, len(before))
+
+	out, err := serve.Run(t, nil, "maintain", "lineage.orders", "--job", "manifests", "--uri", c.URI)
+	if t.Log(out); err != nil {
+		t.Fatal(err)
+	}
+	spark.sql(t, "REFRESH TABLE orders")
+	spark.want(t, "SELECT content FROM lineage.orders.manifests", "0", "1")
+	equal(t, before, spark.sql(t, query))
+	spark.sql(t, "INSERT INTO orders VALUES (9, 'a', 1.5, -2)")
+	spark.want(t, "SELECT count(DISTINCT _row_id) FROM orders", "6")
+	spark.want(t, "SELECT id FROM orders WHERE `région` = 'a' AND tax < 0", "2", "5", "8", "9")
+}

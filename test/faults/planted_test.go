@@ -95,7 +95,7 @@ var bugs = []bug{
 	{"no memory of the client's list", landsUnrefused, []edit{{"iceberg/metadata/append.go", `original != "" {`, `original != "" && !BUG {`}}},
 	{"compaction that overlooks a conflict", rowsUnchanged, []edit{{"maintenance/compact/swap.go", "!c.allows(", "!BUG && !c.allows("}}},
 	{"a merge of manifests that have been replaced", rowsUnchanged, []edit{
-		{"maintenance/compact/manifests.go", "listed[m.FilePath()] != 1", "!BUG && listed[m.FilePath()] != 1"}}},
+		{"maintenance/compact/manifests.go", "listed[m.Path] != 1", "!BUG && listed[m.Path] != 1"}}},
 	{"a gate that ignores loans", namedFilesExist, []edit{{"catalog/custody/gate.go", "d.loans.Keeps(at)", "!BUG && d.loans.Keeps(at)"}}},
 	{"a gate that ignores an export", namedFilesExist, []edit{
 		{"catalog/custody/gate.go", "case t.Consent.Standing", "case !(BUG && t.Consent.Standing == Exported) && t.Consent.Standing"}}},

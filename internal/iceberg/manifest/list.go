@@ -39,6 +39,25 @@ func (m *Listed) Counted() bool {
 	return m.AddedFiles != nil && m.ExistingFiles != nil && m.DeletedFiles != nil && m.AddedRows != nil && m.ExistingRows != nil && m.DeletedRows != nil
 }
 
+// WithoutFiles returns the entry with every count at 0.
+func (m Listed) WithoutFiles() Listed {
+	m.AddedFiles, m.ExistingFiles, m.DeletedFiles = new(int32), new(int32), new(int32)
+	m.AddedRows, m.ExistingRows, m.DeletedRows = new(int64), new(int64), new(int64)
+	return m
+}
+
+// Count adds a file to the counts of an entry that is Counted.
+func (m *Listed) Count(e *Entry) {
+	files, rows := m.ExistingFiles, m.ExistingRows
+	switch e.Status {
+	case Added:
+		files, rows = m.AddedFiles, m.AddedRows
+	case Deleted:
+		files, rows = m.DeletedFiles, m.DeletedRows
+	}
+	*files, *rows = *files+1, *rows+max(e.Rows, 0)
+}
+
 // ErrTooLarge is for a list or a block that takes over MaxBytes in memory, which its compressed length does not bound.
 var ErrTooLarge = errors.New("the file is too large once unpacked")
 

@@ -31,8 +31,7 @@ func NewWriter(spec metadata.Spec, formatVersion int, content int32, snapshotID 
 	}
 	w := &Writer{spec: spec, listed: Listed{
 		SpecID: int32(spec.ID), Content: content, SequenceNumber: Unassigned, MinSequenceNumber: Unassigned, AddedBy: snapshotID, //nolint:gosec // ids have 32 bits
-		AddedFiles: new(int32), ExistingFiles: new(int32), DeletedFiles: new(int32), AddedRows: new(int64), ExistingRows: new(int64), DeletedRows: new(int64),
-	}}
+	}.WithoutFiles()}
 	var fields []string
 	for _, f := range spec.Fields {
 		kind := avroTypeOf(f)
@@ -82,14 +81,7 @@ func (w *Writer) Add(e *Entry) error {
 		w.summaries[i].add(v)
 	}
 	m := &w.listed
-	files, rows := m.ExistingFiles, m.ExistingRows
-	switch e.Status {
-	case Added:
-		files, rows = m.AddedFiles, m.AddedRows
-	case Deleted:
-		files, rows = m.DeletedFiles, m.DeletedRows
-	}
-	*files, *rows = *files+1, *rows+max(e.Rows, 0)
+	m.Count(e)
 	if e.Status != Deleted && e.SequenceNumber != Unassigned && (m.MinSequenceNumber == Unassigned || e.SequenceNumber < m.MinSequenceNumber) {
 		m.MinSequenceNumber = e.SequenceNumber
 	}

@@ -50,6 +50,9 @@ func (r *run) land(ctx context.Context, d *draft, version int, propose func(*hea
 		if err == nil && (h == nil || h.Version != version) {
 			return false, nil
 		}
+		if err == nil {
+			err = r.checkStaged(h)
+		}
 		var p *proposal
 		if err == nil {
 			p, err = propose(h)

@@ -54,6 +54,10 @@ func (r *run) outcome(err error) (maintenance.Result, error) {
 		r.result.Skipped = string(reason)
 		return r.result, nil
 	}
+	if branch, ok := errors.AsType[stagedBranch](err); ok {
+		r.result.Skipped, r.result.NotBefore, r.result.More = branch.Error(), branch.until, false
+		return r.result, nil
+	}
 	if errors.Is(err, errOutrun) {
 		r.giveWay(err.Error())
 		return r.result, nil

@@ -19,7 +19,7 @@ import (
 // ampleTime is a run in which a slice should fit. In a shorter one, it is no fault if none does.
 const ampleTime = 2 * time.Minute
 
-// Data is the job that rewrites small data files, with their deletes applied.
+// Data is the job that rewrites small or heavily deleted data files, with their deletes applied.
 type Data struct{}
 
 // Name implements maintenance.Job.
@@ -75,12 +75,12 @@ func (r *dataRun) compact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p := &planner{Compaction: s, head: h, liveFiles: newLiveFiles(live), locations: r.table.Locations(), left: &r.left}
+	if r.Requested {
+		s.Quiet = 0
+	}
+	p := &planner{Compaction: s, head: h, liveFiles: newLiveFiles(live), locations: r.table.Locations(), left: &r.left, requested: r.Requested}
 	var planned []*slice
 	planned, r.result.NotBefore = p.plan(r.Now())
-	if r.Requested && len(planned) == 0 && !r.result.NotBefore.IsZero() {
-		r.result.Skipped = "the partitions with small files were written within " + property.CompactQuiet.Name
-	}
 	done, total := 0, 0
 	for _, next := range planned {
 		// Find out now, before any data is rewritten.
@@ -93,8 +93,31 @@ func (r *dataRun) compact(ctx context.Context) error {
 		r.preview(p.liveFiles, planned)
 		return nil
 	}
+	if len(planned) == 0 {
+		return r.removeSpentDeletes(ctx, h, w, p.liveFiles)
+	}
+	if err := r.checkStaged(h); err != nil {
+		return err
+	}
 	w.step = func() { done++; r.Progress("rewriting data files", done, total) }
 	return r.execute(ctx, p, w, planned)
+}
+
+// removeSpentDeletes takes the delete files that apply to nothing out of a table that has no data to rewrite.
+// Only a run that was asked for reads them to find that out.
+func (r *dataRun) removeSpentDeletes(ctx context.Context, h *head, w *rewriter, live *liveFiles) error {
+	if r.Requested {
+		if err := w.readTargets(ctx, live.all); err != nil {
+			return err
+		}
+	}
+	if len(live.spent(nil, w.named)) == 0 {
+		return nil
+	}
+	if err := r.checkStaged(h); err != nil {
+		return err
+	}
+	return r.swap(ctx, w, live, nil)
 }
 
 // execute commits after each slice's worth of work, so that many small partitions share a snapshot.
@@ -139,6 +162,10 @@ func (r *dataRun) commit(ctx context.Context, w *rewriter, planned *liveFiles, r
 	if len(ready) == 0 {
 		return nil
 	}
+	return r.swap(ctx, w, planned, ready)
+}
+
+func (r *dataRun) swap(ctx context.Context, w *rewriter, planned *liveFiles, ready []*slice) error {
 	s := &swap{draft: newDraft(r.index.specs), rewriter: w, index: r.index, planned: planned, slices: slices.Clone(ready)}
 	landed, err := r.land(ctx, s.draft, w.layout.Version, func(h *head) (*proposal, error) {
 		return s.propose(ctx, h)
@@ -160,9 +187,6 @@ func (r *dataRun) commit(ctx context.Context, w *rewriter, planned *liveFiles, r
 
 // preview reads no data, so it takes each slice for one output, and may count too few delete files.
 func (r *dataRun) preview(c *liveFiles, planned []*slice) {
-	if len(planned) == 0 {
-		return
-	}
 	t := tally{"added-data-files": int64(len(planned))}
 	for _, s := range planned {
 		for _, input := range s.inputs {

@@ -78,11 +78,16 @@ func TestPartitionWaitsUntilItIsQuietOrHasManyFiles(t *testing.T) {
 	}
 	lastWait := time.UnixMilli(l.State.Metadata().Snapshots()[4].TimestampMs)
 	equal(t, lastWait.Add(time.Hour), l.compacts(4, 1, 0).NotBefore)
-	asked := l.Options()
-	asked.Requested = true
-	says(t, l.runWith(compact.Data{}, asked).Skipped, "quiet-ms")
 	l.Advance(time.Hour + time.Second)
 	equal(t, time.Time{}, l.compacts(3, 1, 0).NotBefore)
+}
+
+func TestARunThatWasAskedForDoesNotWaitForQuiet(t *testing.T) {
+	l := newLake(t, nil, setting+"quiet-ms", "3600000")
+	l.add("a", 1)
+	l.add("a", 2)
+	equal(t, nil, l.run(compact.Data{}).Counts)
+	equal(t, counts{"removed-data-files": 2, "added-data-files": 1}, l.ask(compact.Data{}).Counts)
 }
 
 // noise returns a zone that takes about so many bytes in a file.

@@ -37,11 +37,62 @@ func TestPositionsCountAcrossBatchesAndRowGroups(t *testing.T) {
 
 func TestDeleteFileStaysWhileALargeFileNeedsIt(t *testing.T) {
 	l := newLake(t, nil, "write.target-file-size-bytes", "20000")
-	large, small := l.add(noise(0, 30_000), 1, 2), l.add("a", 3, 4)
+	large, small := l.add(noise(0, 30_000), upTo(100)...), l.add("a", 103, 104)
 	l.deleteAt(0, large, small)
 	l.deleteID(small, 2)
 	l.compacts(1, 1, 0)
-	equal(t, []string{"4|a"}, l.Rows())
+	equal(t, []any{99, true, false}, []any{len(l.Rows()), slices.Contains(l.Rows(), "104|a"), slices.Contains(l.Rows(), "103|a")})
+}
+
+func upTo(end int) (ids []int) {
+	for id := range end {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+func TestALargeFileIsRewrittenOnceATenthOfItIsDeleted(t *testing.T) {
+	for name, remove := range map[string]func(*lake, iceberg.DataFile, int){
+		"by position": func(l *lake, f iceberg.DataFile, row int) { l.deleteAt(row, f) },
+		"by equality": func(l *lake, f iceberg.DataFile, row int) { l.deleteID(f, row) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLake(t, nil, "write.target-file-size-bytes", "20000", setting+"min-files", "5")
+			large := l.add(noise(0, 16_000), upTo(20)...)
+			remove(l, large, 0)
+			equal(t, nil, l.ask(compact.Data{}).Counts)
+			remove(l, large, 1)
+			l.compacts(1, 1, 2)
+			equal(t, 18, len(l.Rows()))
+		})
+	}
+}
+
+func TestARequestClearsAsManyDeleteFilesAsHealthObjectsTo(t *testing.T) {
+	l := newLake(t, nil, setting+"min-files", "100")
+	f := l.add("a", upTo(1000)...)
+	for row := range 10 {
+		l.deleteAt(row, f)
+	}
+	equal(t, nil, l.run(compact.Data{}).Counts)
+	equal(t, counts{"removed-data-files": 1, "added-data-files": 1, "removed-delete-files": 10}, l.ask(compact.Data{}).Counts)
+	equal(t, 990, len(l.Rows()))
+}
+
+func TestDeleteFilesThatApplyToNothingLeaveTheTable(t *testing.T) {
+	l := newLake(t, byZone(), setting+"min-files", "100")
+	stays := l.add("a", upTo(100)...)
+	gone := l.Write(`{"id":1,"zone":"a"}`, `{"id":1,"zone":"b"}`)
+	l.deleteAt(0, stays)
+	l.deleteAt(0, gone[0])
+	l.deleteID(l.Write(`{"id":1,"zone":"c"}`)[0], 1)
+	l.compacts(0, 0, 2)
+	// Only its rows show that this one is spent.
+	l.deleteAt(0, l.Write(`{"id":1,"zone":"a"}`)[0], gone[1])
+	equal(t, nil, l.run(compact.Data{}).Counts)
+	equal(t, counts{"removed-delete-files": 1}, l.ask(compact.Data{}).Counts)
+	equal(t, 99, len(l.Rows()))
+	l.checkTotals()
 }
 
 func TestEqualityDeletesHitOnlyOlderRowsOfTheirPartition(t *testing.T) {

@@ -155,6 +155,13 @@ func withoutBytes(result maintenance.Result) maintenance.Result {
 
 func (l *lake) run(job maintenance.Job) maintenance.Result { return l.runWith(job, l.Options()) }
 
+// ask runs a job as someone's request does.
+func (l *lake) ask(job maintenance.Job) maintenance.Result {
+	options := l.Options()
+	options.Requested = true
+	return l.runWith(job, options)
+}
+
 // during runs a job, and has something happen after the job has read the table.
 func (l *lake) during(job maintenance.Job, happen func()) maintenance.Result {
 	l.t.Helper()

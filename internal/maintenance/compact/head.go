@@ -10,6 +10,7 @@ import (
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/internal/parallel"
 )
 
 // head is the newest snapshot of the main branch.
@@ -47,15 +48,41 @@ func readHead(ctx context.Context, table *target.Table) (*head, error) {
 		return nil, unfitf("the manifest list %q cannot be read: %v", list, err)
 	}
 	h.manifests = listed.Manifests
-	for _, m := range h.manifests {
+	var uncounted []*manifest.Listed
+	for i, m := range h.manifests {
 		if m.KeyMetadata != nil && len(*m.KeyMetadata) > 0 {
 			return nil, unfitf("the manifest %q is encrypted", m.Path)
 		}
 		if !m.Counted() || min(*m.AddedFiles, *m.ExistingFiles, *m.DeletedFiles) < 0 || min(*m.AddedRows, *m.ExistingRows, *m.DeletedRows) < 0 {
-			return nil, unfitf("the manifest list %q does not count its files and rows", list)
+			uncounted = append(uncounted, &h.manifests[i])
 		}
 	}
+	err = parallel.Each(ctx, parallelCounts, uncounted, func(ctx context.Context, m *manifest.Listed) error { return count(ctx, table.Files(), m) })
+	if err != nil {
+		return nil, err
+	}
 	return h, h.checkWhole(ctx, table.Files(), content)
+}
+
+// parallelCounts is low because the manifests can be large.
+const parallelCounts = 4
+
+// count gives a list's entry the counts that format 1 lets a writer leave out.
+func count(ctx context.Context, files objects.Store, m *manifest.Listed) error {
+	content, err := readFile(ctx, files, m.Path, manifest.MaxBytes)
+	if err != nil {
+		return err
+	}
+	counted := m.WithoutFiles()
+	err = manifest.Read(content, *m, metadata.Spec{}, manifest.WithoutStatistics, func(e *manifest.Entry) error {
+		counted.Count(e)
+		return nil
+	})
+	if err != nil {
+		return unfitf("the manifest %q cannot be read: %v", m.Path, err)
+	}
+	*m = counted
+	return nil
 }
 
 // checkWhole refuses a list that seems to have been cut, since a snapshot on top would make the loss

@@ -62,6 +62,9 @@ func (r *run) mergeManifests(ctx context.Context) error {
 		r.countMerges(merges)
 		return nil
 	}
+	if err := r.checkStaged(h); err != nil {
+		return err
+	}
 	work, cancel := beforeCommit(ctx)
 	defer cancel()
 	d, ready := newDraft(specs{}), 0
@@ -112,14 +115,15 @@ func planMerges(h *head, least int64) (merges []recipe) {
 	return merges
 }
 
-// proposeMerges drops the merges whose sources the head no longer has.
+// proposeMerges drops the merges whose sources the head no longer has, or has given their first row ids since.
 func (d *draft) proposeMerges(h *head, merges *[]recipe) *proposal {
-	listed := make(map[string]int, len(h.manifests))
+	listed, hasRowIDs := make(map[string]int, len(h.manifests)), map[string]bool{}
 	for _, m := range h.manifests {
 		listed[m.Path]++
+		hasRowIDs[m.Path] = m.FirstRowID != nil
 	}
 	*merges = slices.DeleteFunc(*merges, func(r recipe) bool {
-		return slices.ContainsFunc(r.sources, func(m manifest.Listed) bool { return listed[m.Path] != 1 })
+		return slices.ContainsFunc(r.sources, func(m manifest.Listed) bool { return listed[m.Path] != 1 || hasRowIDs[m.Path] != (m.FirstRowID != nil) })
 	})
 	if len(*merges) == 0 {
 		return nil

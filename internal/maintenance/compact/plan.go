@@ -59,31 +59,34 @@ type planner struct {
 	liveFiles *liveFiles
 	locations []objects.Location
 	left      *leftAlone
+	requested bool
 }
 
 // plan also returns when the first partition that is still being written will be quiet.
 func (p *planner) plan(now time.Time) (planned []*slice, next time.Time) {
-	written := p.lastWrites()
+	written, deleted := p.lastWrites(), newDeletedRows(p.liveFiles, p.requested)
 	byKey := func(a, b *partition) int { return cmp.Compare(a.key, b.key) }
 	for _, part := range slices.SortedFunc(maps.Keys(p.liveFiles.data), byKey) {
 		small := slices.DeleteFunc(slices.Clone(p.liveFiles.data[part]), func(f *file) bool { return !policy.IsSmall(f.size, p.TargetBytes) })
-		if len(small) == 0 {
+		merges := len(small) > 0 && int64(len(small)+len(p.liveFiles.deletesOf(small))) >= p.MinFiles
+		isHeavy := deleted.within(part)
+		chosen := slices.DeleteFunc(slices.Clone(p.liveFiles.data[part]), func(f *file) bool {
+			return !isHeavy(f) && (!merges || !policy.IsSmall(f.size, p.TargetBytes))
+		})
+		if len(chosen) == 0 {
 			continue
 		}
-		deletes := p.liveFiles.deletesOf(small)
-		count := int64(len(small) + len(deletes))
-		if count < p.MinFiles {
-			continue
-		}
+		deletes := p.liveFiles.deletesOf(chosen)
+		count := int64(len(chosen) + len(deletes))
 		if quietAt := written[part].Add(p.Quiet); p.Quiet > 0 && quietAt.After(now) && count < p.BusyFiles {
 			next = maintenance.Earliest(next, quietAt)
 			continue
 		}
-		small = p.readable(small, deletes)
+		chosen = p.readable(chosen, deletes)
 		if len(deletes) == 0 {
-			small = withoutOutliers(small, fileSize, p.TargetBytes)
+			chosen = withoutOutliers(chosen, fileSize, p.TargetBytes)
 		}
-		for _, bin := range pack(small, fileSize, p.TargetBytes) {
+		for _, bin := range pack(chosen, fileSize, p.TargetBytes) {
 			if s := (&slice{inputs: bin, deletes: p.liveFiles.deletesOf(bin), sequence: p.head.snapshot.SequenceNumber}); s.gains() {
 				planned = append(planned, s)
 			}

@@ -35,8 +35,9 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 			return nil, err
 		}
 	}
+	rewrites := len(s.slices) > 0
 	s.slices = slices.DeleteFunc(s.slices, func(done *slice) bool { return !c.allows(done, s.named) })
-	if len(s.slices) == 0 {
+	if rewrites && len(s.slices) == 0 {
 		return nil, nil
 	}
 	s.tally = tally{}
@@ -64,6 +65,9 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 			i, recipes = len(recipes), append(recipes, recipe{manifestKind: on})
 		}
 		recipes[i].added = append(recipes[i].added, done)
+	}
+	if len(removed) == 0 {
+		return nil, nil
 	}
 	s.tally["changed-partition-count"] = int64(len(changed))
 
