@@ -53,6 +53,9 @@ func (r *dataRun) compact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if why := policy.WhyNotCompact(r.table.Metadata); why != "" {
+		return unfit(why)
+	}
 	r.Progress("reading manifests", 0, 0)
 	h, err := readHead(ctx, r.table)
 	if err != nil || h == nil {

@@ -129,7 +129,7 @@ func TestATableIsRepairedAfterAnUpgradeToFormat3(t *testing.T) {
 	l.Update(rig.Object{"action": "upgrade-format-version", "format-version": 3})
 	result := l.run(compact.Manifests{})
 	equal(t, counts{"repaired-refs": 1}, result.Counts)
-	says(t, result.Skipped, "format version 3")
+	equal(t, "", result.Skipped)
 	equal(t, []string{`"" "a"`}, l.bounds("main"))
 	equal(t, []int64{0, 2}, []int64{*l.listOf("main").Manifests[0].FirstRowID, l.State.Metadata().NextRowID()})
 }

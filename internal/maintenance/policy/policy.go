@@ -49,24 +49,18 @@ func IsSmall(size, target int64) bool { return size < target-target/4 }
 
 // WhyNotRewrite says why neither data files nor manifests of a table can be rewritten, or "" if they can.
 func WhyNotRewrite(table *metadata.Table) string {
-	switch {
-	case table.Encrypted():
+	if table.Encrypted() {
 		return "the table is encrypted"
-	case table.FormatVersion() > 2:
-		return fmt.Sprintf("the table has format version %d, whose row lineage a rewrite would not keep", table.FormatVersion())
 	}
 	return ""
 }
 
 // WhyNotCompact says why the data files of a table cannot be rewritten, or "" if they can.
 func WhyNotCompact(table *metadata.Table) string {
-	if why := WhyNotRewrite(table); why != "" {
+	if why := WhyNotRewrite(table); why != "" || table.FormatVersion() <= 2 {
 		return why
 	}
-	if table.FormatVersion() > 2 {
-		return fmt.Sprintf("the table has format version %d, whose row lineage a rewrite would not keep", table.FormatVersion())
-	}
-	return ""
+	return fmt.Sprintf("the table has format version %d, whose row lineage a rewrite would not keep", table.FormatVersion())
 }
 
 // WhyNotEncode says why data files cannot be written as a table's properties ask, or "" if they can.
