@@ -81,14 +81,10 @@ func (r *rewriter) rewrite(ctx context.Context, s *slice, c *liveFiles) error {
 	}
 	for _, o := range outputs {
 		path := r.layout.dataFolder(taken[0].path) + "serac-" + uuid.NewString() + ".parquet"
-		described, err := o.describe(path, taken[0].partition)
-		if err == nil {
-			err = writeFile(ctx, r.files, path, o.content)
-		}
-		if err != nil {
+		if err := writeFile(ctx, r.files, path, o.content); err != nil {
 			return err
 		}
-		s.outputs = append(s.outputs, described)
+		s.outputs = append(s.outputs, o.describe(path, taken[0].partition))
 	}
 	return nil
 }
