@@ -18,14 +18,22 @@ func newColumns(schema *iceberg.Schema, caseSensitive bool) columns {
 
 func (in columns) addPlain(fields []iceberg.NestedField) {
 	for _, field := range fields {
-		switch t := field.Type.(type) {
-		case *iceberg.StructType:
+		if t, ok := field.Type.(*iceberg.StructType); ok {
 			in.addPlain(t.FieldList)
-		case iceberg.VariantType, iceberg.GeometryType, iceberg.GeographyType, iceberg.UnknownType:
-		case iceberg.PrimitiveType:
+		} else if isComparable(field.Type) {
 			in.plain[field.ID] = &term{field: field}
 		}
 	}
+}
+
+// isComparable reports whether a type's values have an order.
+func isComparable(t iceberg.Type) bool {
+	switch t.(type) {
+	case iceberg.VariantType, iceberg.GeometryType, iceberg.GeographyType, iceberg.UnknownType:
+		return false
+	}
+	_, primitive := t.(iceberg.PrimitiveType)
+	return primitive
 }
 
 // find names the request's member in its error.

@@ -1,13 +1,15 @@
 package planner
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"sort"
 
 	"github.com/apache/iceberg-go"
+
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
 
 const (
@@ -23,8 +25,9 @@ const (
 type deleteFile struct {
 	json []byte
 	// upTo is the highest sequence number of the data files that it applies to.
-	upTo   int64
-	vector bool
+	upTo             int64
+	vector, equality bool
+	partition        manifest.Partition
 	// paths bounds the data files that a position delete file names.
 	paths span
 	keys  []key
@@ -37,63 +40,86 @@ type key struct {
 	span
 }
 
-// reach is where a delete file applies: to one data file, in one partition, or, if it is zero, everywhere.
+// reach is where a delete file applies: to one data file, in a partition, or, if it is zero, everywhere.
 type reach struct {
-	path      string
-	spec      int32
+	path string
+	kind partitionKind
+	spec int
+	// partition is the key of a known one.
 	partition string
 }
+
+type partitionKind int
+
+const (
+	knownPartition partitionKind = iota + 1
+	// unknownPartition holds a spec's delete files whose partitions have an unknown value.
+	unknownPartition
+	// everyPartition holds all that a spec's partitions do, for data files whose own have an unknown value.
+	everyPartition
+)
 
 // deletes follows "Scan Planning" in the table specification.
 type deletes struct {
 	within map[reach][]*deleteFile
-	typeOf func(id int) iceberg.Type
 	size   int
-	// needStatistics says that those of data files would rule out equality deletes.
-	needStatistics bool
 }
 
+func newDeletes() *deletes { return &deletes{within: map[reach][]*deleteFile{}} }
+
 func (d *deletes) add(f *file) error {
-	described := f.describe(nil)
-	one := &deleteFile{upTo: f.sequence, vector: described.Format == "puffin"}
-	where := reach{spec: f.layout.id, partition: string(f.partition)}
-	if f.ContentType() == iceberg.EntryContentEqDeletes {
-		one.upTo--
-		d.needStatistics = true
-		if f.layout.unpartitioned {
-			where = reach{}
-		}
-		for _, id := range described.EqualityIDs {
-			t := d.typeOf(id)
-			one.keys = append(one.keys, key{id, t, f.span(id, t).ordered(t)})
-		}
-	} else if path := referenced(f); path != "" {
-		described.Referenced, where = path, reach{path: path}
-	} else if one.vector {
-		return fmt.Errorf("the deletion vector in %s names no data file", described.Path)
-	} else {
-		one.paths = f.span(deletedPathID, iceberg.PrimitiveTypes.String)
-	}
-	text, err := marshal(described)
+	described, err := f.describe(nil)
 	if err != nil {
 		return err
 	}
-	one.json = text
-	d.size += len(one.json) + len(where.path) + deleteOverhead + len(one.keys)*spanOverhead
+	one := &deleteFile{upTo: f.SequenceNumber, vector: described.Format == "puffin", equality: f.Content == manifest.EqualityDeletes, partition: f.Partition}
+	spec := f.layout.spec
+	places := []reach{{kind: knownPartition, spec: spec.ID, partition: f.Partition.Key()}, {kind: everyPartition, spec: spec.ID}}
+	if !f.Partition.Known() {
+		places[0] = reach{kind: unknownPartition, spec: spec.ID}
+	}
+	switch named := referenced(f); {
+	case one.equality:
+		one.upTo--
+		if spec.Unpartitioned() {
+			places = []reach{{}}
+		}
+		for _, id := range f.EqualityIDs {
+			t := f.schemas.typeOf(id)
+			one.keys = append(one.keys, key{id, t, f.span(id, t).ordered(t)})
+		}
+	case named != "":
+		described.Referenced, places = named, []reach{{path: named}}
+	case one.vector:
+		return fmt.Errorf("the deletion vector in %s names no data file", described.Path)
+	default:
+		one.paths = f.span(deletedPathID, iceberg.PrimitiveTypes.String)
+		one.paths.upper = endOfPrefix(one.paths.upper)
+	}
+	one.json, err = marshal(described)
+	if err != nil {
+		return err
+	}
+	d.size += len(one.json) + len(described.Referenced) + deleteOverhead + len(one.keys)*spanOverhead
 	if d.size > maxDeleteBytes {
 		return invalid("The scan has more than %d MiB of entries for delete files. Compact the table, narrow the filter, or plan on the client", maxDeleteBytes>>20)
 	}
-	d.within[where] = append(d.within[where], one)
+	for _, where := range places {
+		d.within[where] = append(d.within[where], one)
+	}
 	return nil
 }
 
-// referenced returns the one data file that a position delete file names, or "".
+// referenced returns the one data file that a position delete file names, or "". Equal bounds
+// may have been cut short, unless they end as a data file's name does.
 func referenced(f *file) string {
-	if path := f.ReferencedDataFile(); path != nil {
-		return *path
+	if f.Referenced != nil && *f.Referenced != "" {
+		return *f.Referenced
 	}
-	if s := f.statistics(); bytes.Equal(s.lower[deletedPathID], s.upper[deletedPathID]) {
-		return string(s.lower[deletedPathID])
+	lower, _ := f.LowerBounds.Of(deletedPathID)
+	upper, _ := f.UpperBounds.Of(deletedPathID)
+	if lower == upper && slices.Contains([]string{".parquet", ".orc", ".avro"}, path.Ext(lower)) {
+		return lower
 	}
 	return ""
 }
@@ -105,23 +131,33 @@ func (d *deletes) seal() {
 	}
 }
 
-func (d *deletes) applyingTo(f *file) (all []*deleteFile, err error) {
+// applyingTo gives a data file the position deletes of every partition that may be its own, since those name
+// their rows' files. An equality delete of another partition would delete too much, so there it refuses.
+func (d *deletes) applyingTo(f *file) (all []*deleteFile, _ error) {
 	if len(d.within) == 0 {
 		return nil, nil
 	}
-	path := f.FilePath()
+	spec := f.layout.spec.ID
+	places := []reach{{}, {kind: knownPartition, spec: spec, partition: f.Partition.Key()}, {kind: unknownPartition, spec: spec}, {path: f.Path}}
+	if !f.Partition.Known() {
+		places = []reach{{}, {kind: everyPartition, spec: spec}, {path: f.Path}}
+	}
 	var positions, vectors []*deleteFile
-	for _, where := range []reach{{}, {spec: f.layout.id, partition: string(f.partition)}, {path: path}} {
-		files := d.within[where]
-		for _, one := range files[sort.Search(len(files), func(i int) bool { return files[i].upTo >= f.sequence }):] {
+	for _, where := range places {
+		files, unsure := d.within[where], where.kind == unknownPartition || where.kind == everyPartition
+		for _, one := range files[sort.Search(len(files), func(i int) bool { return files[i].upTo >= f.SequenceNumber }):] {
 			switch {
+			case unsure && differ(one.partition, f.Partition):
 			case one.vector:
 				vectors = append(vectors, one)
-			case one.keys == nil:
-				if !below(path, one.paths.lower) && !below(one.paths.upper, path) {
+			case !one.equality:
+				if !below(f.Path, one.paths.lower) && !below(one.paths.upper, f.Path) {
 					positions = append(positions, one)
 				}
-			case !slices.ContainsFunc(one.keys, func(k key) bool { return k.apartFrom(f.span(k.id, k.t).ordered(k.t)) }):
+			case slices.ContainsFunc(one.keys, func(k key) bool { return k.apartFrom(f.span(k.id, k.t).ordered(k.t)) }):
+			case unsure:
+				return nil, fmt.Errorf("a partition value is missing, so it is not known whether an equality delete file applies to %.200s", f.Path)
+			default:
 				all = append(all, one)
 			}
 		}
@@ -133,7 +169,17 @@ func (d *deletes) applyingTo(f *file) (all []*deleteFile, err error) {
 		// It holds every earlier position.
 		return append(all, vectors[0]), nil
 	}
-	return nil, fmt.Errorf("%s has %d deletion vectors", path, len(vectors))
+	return nil, fmt.Errorf("%s has %d deletion vectors", f.Path, len(vectors))
+}
+
+// differ reports whether two partitions of one spec are known not to be the same.
+func differ(a, b manifest.Partition) bool {
+	for i := range a {
+		if !a[i].Unknown && !b[i].Unknown && a[i] != b[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // apartFrom reports whether two spans can have no value in common. Null equals null here.

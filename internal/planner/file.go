@@ -3,48 +3,19 @@ package planner
 import (
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/apache/iceberg-go"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
 
 // file is a live entry of a manifest.
 type file struct {
-	iceberg.DataFile
-	layout    *layout
-	sequence  int64
-	partition jsontext.Value
-	// statistics copies them out of the entry, once.
-	statistics func() statistics
-}
-
-type statistics struct {
-	values, nulls, nans map[int]int64
-	lower, upper        map[int][]byte
-}
-
-func newFile(entry iceberg.ManifestEntry, l *layout) *file {
-	f := entry.DataFile()
-	return &file{DataFile: f, layout: l, sequence: entry.SequenceNum(), statistics: sync.OnceValue(func() statistics {
-		return statistics{f.ValueCounts(), f.NullValueCounts(), f.NaNValueCounts(), f.LowerBoundValues(), f.UpperBoundValues()}
-	})}
-}
-
-func (f *file) span(id int, t iceberg.Type) span {
-	s := f.statistics()
-	values, counted := s.values[id]
-	nulls, countedNulls := s.nulls[id]
-	nans, countedNaNs := s.nans[id]
-	onlyNulls := counted && countedNulls && values == nulls
-	return span{
-		lower: boundOf(t, s.lower[id]), upper: boundOf(t, s.upper[id]),
-		mayHaveValue: !onlyNulls && (nans == 0 || nans+nulls != values),
-		mayHaveNull:  !countedNulls || nulls > 0,
-		mayHaveNaN:   !onlyNulls && (!countedNaNs || nans > 0),
-		hasNaN:       nans > 0,
-	}
+	*manifest.Entry
+	layout  *layout
+	schemas *schemas
 }
 
 // contentFile is the protocol's DataFile or DeleteFile.
@@ -52,7 +23,7 @@ type contentFile struct {
 	Content      string         `json:"content"`
 	Path         string         `json:"file-path"`
 	Format       string         `json:"file-format"`
-	SpecID       int32          `json:"spec-id"`
+	SpecID       int            `json:"spec-id"`
 	Partition    jsontext.Value `json:"partition"`
 	Size         int64          `json:"file-size-in-bytes"`
 	Records      int64          `json:"record-count"`
@@ -80,42 +51,72 @@ type byColumn[V any] struct {
 	Values []V   `json:"values"`
 }
 
-var contents = map[iceberg.ManifestEntryContent]string{
-	iceberg.EntryContentData: "data", iceberg.EntryContentPosDeletes: "position-deletes", iceberg.EntryContentEqDeletes: "equality-deletes",
+// add appends a column's statistic. It makes the list if there is none, since an empty one is left out.
+func (all *byColumn[V]) add(id int, v V) *byColumn[V] {
+	if all == nil {
+		all = &byColumn[V]{}
+	}
+	all.Keys, all.Values = append(all.Keys, id), append(all.Values, v)
+	return all
 }
 
-// describe includes the statistics of some columns.
-func (f *file) describe(columns []int) contentFile {
-	c := contentFile{
-		Content: contents[f.ContentType()], Path: f.FilePath(), Format: strings.ToLower(string(f.FileFormat())),
-		SpecID: f.layout.id, Partition: f.partition, Size: f.FileSizeBytes(), Records: f.Count(),
-		KeyMetadata: upperHex(f.KeyMetadata()), SplitOffsets: f.SplitOffsets(), SortOrderID: f.SortOrderID(), FirstRowID: f.FirstRowID(),
-		EqualityIDs: f.EqualityFieldIDs(), ContentOffset: f.ContentOffset(), ContentSize: f.ContentSizeInBytes(),
-	}
-	if len(columns) > 0 {
-		s, count := f.statistics(), func(n int64) int64 { return n }
-		c.ColumnSizes, c.ValueCounts = pick(f.ColumnSizes(), columns, count), pick(s.values, columns, count)
-		c.NullCounts, c.NaNCounts = pick(s.nulls, columns, count), pick(s.nans, columns, count)
-		// The protocol's example has typed values, but Java and iceberg-go read only the stored bytes.
-		c.LowerBounds, c.UpperBounds = pick(s.lower, columns, upperHex), pick(s.upper, columns, upperHex)
-	}
-	return c
-}
+var contents = map[int32]string{manifest.Data: "data", manifest.PositionDeletes: "position-deletes", manifest.EqualityDeletes: "equality-deletes"}
 
-func pick[V, W any](all map[int]V, columns []int, spell func(V) W) *byColumn[W] {
-	var some byColumn[W]
-	for _, id := range columns {
-		if v, ok := all[id]; ok {
-			some.Keys, some.Values = append(some.Keys, id), append(some.Values, spell(v))
+// describe includes the statistics of some columns. It mends the partition of a data file first.
+func (f *file) describe(columns []int) (contentFile, error) {
+	if f.Content == manifest.Data {
+		if err := f.mendPartition(); err != nil {
+			return contentFile{}, err
 		}
 	}
-	if some.Keys == nil {
-		return nil
+	partition, err := f.layout.spell(f.Partition)
+	c := contentFile{
+		Content: contents[f.Content], Path: f.Path, Format: strings.ToLower(f.Format),
+		SpecID: f.layout.spec.ID, Partition: partition, Size: f.Size, Records: f.Rows,
+		KeyMetadata: upperHex(string(f.KeyMetadata)), SplitOffsets: f.SplitOffsets, SortOrderID: f.SortOrderID, FirstRowID: f.FirstRowID,
+		EqualityIDs: f.EqualityIDs, ContentOffset: f.ContentOffset, ContentSize: f.ContentSize,
 	}
-	return &some
+	for _, id := range columns {
+		c.addStatistics(f, id)
+	}
+	return c, err
 }
 
-func upperHex(content []byte) string { return fmt.Sprintf("%X", content) }
+// addStatistics leaves out those that cannot be true, on which a client would fail or lose rows.
+func (c *contentFile) addStatistics(f *file, id int) {
+	t := f.schemas.typeOf(id)
+	s := f.statistics(id, t)
+	if size, found := f.ColumnSizes.Of(id); found {
+		c.ColumnSizes = c.ColumnSizes.add(id, size)
+	}
+	if s.values != uncounted {
+		c.ValueCounts = c.ValueCounts.add(id, s.values)
+	}
+	if s.nulls != uncounted {
+		c.NullCounts = c.NullCounts.add(id, s.nulls)
+	}
+	if s.nans != uncounted {
+		c.NaNCounts = c.NaNCounts.add(id, s.nans)
+	}
+	if s.badBounds && isComparable(t) {
+		return
+	}
+	// The protocol's example has typed values, but Java and iceberg-go read only the binary form.
+	spell := func(stored string, bound value) string {
+		if t == iceberg.PrimitiveTypes.Timestamp || t == iceberg.PrimitiveTypes.TimestampNs {
+			stored = bytesOf(t, bound) // Java does not scale a bound from when the column was a date.
+		}
+		return upperHex(stored)
+	}
+	if stored, found := f.LowerBounds.Of(id); found {
+		c.LowerBounds = c.LowerBounds.add(id, spell(stored, s.lower))
+	}
+	if stored, found := f.UpperBounds.Of(id); found {
+		c.UpperBounds = c.UpperBounds.add(id, spell(stored, s.upper))
+	}
+}
+
+func upperHex(content string) string { return fmt.Sprintf("%X", content) }
 
 // marshal escapes what Lambda's envelope would, so that the envelope at most doubles a page.
 func marshal(v any) ([]byte, error) { return json.Marshal(v, jsontext.EscapeForHTML(true)) }

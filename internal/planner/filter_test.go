@@ -8,6 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
 	"github.com/google/uuid"
+
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
 
 func typeNamed(t *testing.T, name string) (*iceberg.Schema, iceberg.Type) {
@@ -117,19 +119,19 @@ func TestAFilterReachesPartitionsThroughTheirTransforms(t *testing.T) {
 	const bucket = `{'type':'apply','function':{'catalog':'iceberg_functions','identifier':['bucket']},'arguments':[8,{'type':'reference','id':1}]}`
 	for _, c := range []struct {
 		typeName, transform, filter string
-		partition                   any
+		partition                   value
 		want                        bool
 	}{
-		{"int", "bucket[8]", `{'type':'eq','left':` + bucket + `,'right':3}`, int32(3), true},
-		{"int", "bucket[8]", `{'type':'eq','left':` + bucket + `,'right':3}`, int32(4), false},
-		{"int", "bucket[4]", `{'type':'eq','left':` + bucket + `,'right':3}`, int32(2), true},
-		{"int", "truncate[10]", `{'type':'gt','term':'a','value':9}`, int32(0), false},
-		{"int", "truncate[10]", `{'type':'gt','term':'a','value':-2147483648}`, int32(0), true},
-		{"timestamp", "hour", `{'type':'lt','term':'a','value':9223372036854775807}`, int32(5), true},
-		{"timestamp", "day", `{'type':'lt','term':'a','value':'1970-01-02T00:00:00'}`, iceberg.Date(1), false},
+		{"int", "bucket[8]", `{'type':'eq','left':` + bucket + `,'right':3}`, int64(3), true},
+		{"int", "bucket[8]", `{'type':'eq','left':` + bucket + `,'right':3}`, int64(4), false},
+		{"int", "bucket[4]", `{'type':'eq','left':` + bucket + `,'right':3}`, int64(2), true},
+		{"int", "truncate[10]", `{'type':'gt','term':'a','value':9}`, int64(0), false},
+		{"int", "truncate[10]", `{'type':'gt','term':'a','value':-2147483648}`, int64(0), true},
+		{"timestamp", "hour", `{'type':'lt','term':'a','value':9223372036854775807}`, int64(5), true},
+		{"timestamp", "day", `{'type':'lt','term':'a','value':'1970-01-02T00:00:00'}`, int64(1), false},
 		// Iceberg 0.10 wrote the day before 1970 as day 0.
-		{"timestamp", "day", `{'type':'lt','term':'a','value':0}`, iceberg.Date(0), true},
-		{"timestamp", "identity", `{'type':'gt','term':'a','value':1000}`, iceberg.Date(1), true},
+		{"timestamp", "day", `{'type':'lt','term':'a','value':0}`, int64(0), true},
+		{"timestamp", "identity", `{'type':'gt','term':'a','value':1000}`, int64(microsPerDay), true},
 		{"double", "identity", `{'type':'not-eq','term':'a','value':0}`, math.Copysign(0, -1), true},
 		{"double", "identity", `{'type':'gt','term':'a','value':1}`, math.NaN(), true},
 		{"string", "identity", `{'type':'not-eq','term':'a','value':'x'}`, nil, true},
@@ -142,7 +144,9 @@ func TestAFilterReachesPartitionsThroughTheirTransforms(t *testing.T) {
 		}
 		_, source := typeNamed(t, c.typeName)
 		l := &layout{fields: []partitionField{{iceberg.PartitionField{SourceIDs: []int{1}, FieldID: 1000, Transform: transform}, transform.ResultType(source)}}}
-		if l.filter = filter.project(l); l.admitsPartition(map[int]any{1000: c.partition}) != c.want {
+		held := manifest.Value{Bytes: bytesOf(l.fields[0].resultType, c.partition), Null: c.partition == nil}
+		f := &file{Entry: &manifest.Entry{File: manifest.File{Partition: manifest.Partition{held}}}, layout: l}
+		if filter.project(l).mayMatch(f.partitionSpan) != c.want {
 			t.Errorf("%s of %s under %s: want %v for %v", c.transform, c.typeName, c.filter, c.want, c.partition)
 		}
 	}
@@ -159,19 +163,22 @@ func TestTheBoundsOfUUIDsAreTrustedInNeitherOrder(t *testing.T) {
 func TestPartitionValuesAreSpelledAsSingleValues(t *testing.T) {
 	for _, c := range []struct {
 		typeName string
-		held     any
+		raw      string
 		want     string
 	}{
-		{"float", float32(1), `1.0`}, {"double", float32(0.5), `0.5`}, {"double", math.Inf(-1), `"-Infinity"`},
-		{"decimal(38,2)", iceberg.DecimalLiteral{Val: decimal128.FromI64(math.MinInt64 + 1), Scale: 2}, `"-92233720368547758.07"`},
-		{"uuid", uuid.Max, `"ffffffff-ffff-ffff-ffff-ffffffffffff"`}, {"fixed[2]", [2]byte{1, 0xab}, `"01AB"`},
-		{"timestamptz_ns", iceberg.TimestampNano(-1), `"1969-12-31T23:59:59.999999999+00:00"`},
-		{"timestamp", iceberg.Date(1), `"1970-01-02T00:00:00.000000"`}, {"string", "<", `"\u003c"`}, {"int", nil, `null`},
+		{"float", "\x00\x00\x80\x3f", `1.0`}, {"double", "\x00\x00\x00\x3f", `0.5`}, {"double", "\x00\x00\x00\x00\x00\x00\xf0\xff", `"-Infinity"`},
+		{"decimal(38,2)", "\x80\x00\x00\x00\x00\x00\x00\x01", `"-92233720368547758.07"`},
+		{"uuid", string(uuid.Max[:]), `"ffffffff-ffff-ffff-ffff-ffffffffffff"`}, {"fixed[2]", "\x01\xab", `"01AB"`},
+		{"timestamptz_ns", long(-1), `"1969-12-31T23:59:59.999999999+00:00"`}, {"boolean", "\x01", `true`},
+		{"timestamp", long(1)[:4], `"1970-01-02T00:00:00.000000"`}, {"string", "<", `"\u003c"`}, {"int", "", `null`},
 	} {
 		_, kind := typeNamed(t, c.typeName)
-		spelled, err := spell(kind, c.held)
-		if text, _ := marshal(spelled); err != nil || string(text) != c.want {
-			t.Errorf("%s %v: got %s, %v", c.typeName, c.held, text, err)
+		v := valueOf(kind, c.raw)
+		if text, err := marshal(spell(kind, v)); err != nil || string(text) != c.want {
+			t.Errorf("%s %q: got %s, %v", c.typeName, c.raw, text, err)
+		}
+		if v != nil && valueOf(kind, bytesOf(kind, v)) != v {
+			t.Errorf("%s %q is written as %q", c.typeName, c.raw, bytesOf(kind, v))
 		}
 	}
 }

@@ -3,21 +3,20 @@ package planner
 import (
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 
 	"github.com/apache/iceberg-go"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/serac-catalog/serac/internal/iceberg/literal"
+	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
 
 // layout is a partition spec, and what a scan's filter asks of its partitions.
 type layout struct {
-	id            int32
-	unpartitioned bool
-	fields        []partitionField
-	filter        condition
+	spec   metadata.Spec
+	fields []partitionField
+	filter condition
 }
 
 type partitionField struct {
@@ -25,39 +24,29 @@ type partitionField struct {
 	resultType iceberg.Type
 }
 
-// layoutOf is not safe for concurrent use.
-func (s *scan) layoutOf(manifest iceberg.ManifestFile) (*layout, error) {
-	id := manifest.PartitionSpecID()
-	if l, ok := s.layouts[id]; ok {
+// layoutOf returns that of the spec which a manifest has.
+func (s *scan) layoutOf(m manifest.Listed) (*layout, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l, ok := s.layouts[m.SpecID]; ok {
 		return l, nil
 	}
-	spec := s.table.PartitionSpecByID(int(id))
-	if spec == nil {
-		return nil, unreadable(manifest.FilePath(), fmt.Errorf("the table has no partition spec %d", id))
+	spec, err := s.table.Spec(int(m.SpecID))
+	if err != nil {
+		return nil, unreadable(m.Path, err)
 	}
-	l := &layout{id: id, unpartitioned: spec.IsUnpartitioned()}
-	for _, field := range spec.Fields() {
-		source := s.typeOf(field.SourceID())
-		l.fields = append(l.fields, partitionField{field, field.Transform.ResultType(source)})
+	l := &layout{spec: spec}
+	for _, f := range spec.Fields {
+		transform, err := iceberg.ParseTransform(f.Transform)
+		if err != nil {
+			return nil, unreadable(m.Path, err)
+		}
+		field := iceberg.PartitionField{SourceIDs: []int{f.SourceID}, FieldID: f.ID, Name: f.Name, Transform: transform}
+		l.fields = append(l.fields, partitionField{field, transform.ResultType(s.schemas.typeOf(f.SourceID))})
 	}
 	l.filter = s.filter.project(l)
-	s.layouts[id] = l
+	s.layouts[m.SpecID] = l
 	return l, nil
-}
-
-// typeOf returns a field's latest type, even if it has been dropped.
-func (s *scan) typeOf(id int) iceberg.Type {
-	if t, ok := s.types[id]; ok {
-		return t
-	}
-	s.types[id] = iceberg.UnknownType{}
-	for _, schema := range slices.Backward(append(s.table.Schemas(), s.table.CurrentSchema())) {
-		if t, ok := schema.FindTypeByID(id); ok {
-			s.types[id] = t
-			break
-		}
-	}
-	return s.types[id]
 }
 
 // overflows reports whether the transform of a value, or of its neighbour, would wrap around.
@@ -86,71 +75,66 @@ func (l *layout) position(id int) int {
 	return slices.IndexFunc(l.fields, func(f partitionField) bool { return f.FieldID == id })
 }
 
-func (l *layout) admitsManifest(manifest iceberg.ManifestFile) bool {
-	summaries := manifest.Partitions()
+func (l *layout) admitsManifest(m manifest.Listed) bool {
+	if m.Partitions == nil || len(*m.Partitions) != len(l.fields) {
+		return l.filter.mayMatch(func(int, iceberg.Type) span { return anything })
+	}
 	return l.filter.mayMatch(func(id int, t iceberg.Type) span {
-		if len(summaries) != len(l.fields) {
-			return anything
-		}
 		i := l.position(id)
-		summary := summaries[i]
-		s := span{mayHaveValue: true, mayHaveNull: summary.ContainsNull, mayHaveNaN: summary.ContainsNaN == nil || *summary.ContainsNaN}
-		s.hasNaN = s.mayHaveNaN
-		if summary.LowerBound != nil && summary.UpperBound != nil {
-			s.lower, s.upper = boundOf(t, *summary.LowerBound), boundOf(t, *summary.UpperBound)
-		}
-		return l.fields[i].widen(s)
+		return l.fields[i].widen(summarySpan(t, (*m.Partitions)[i]))
 	})
 }
 
-// partitionOf mends what iceberg-go leaves undecoded: the second field of one decimal type,
-// which Avro names instead of describing.
-func (l *layout) partitionOf(f iceberg.DataFile) map[int]any {
-	partition := f.Partition()
-	for _, field := range l.fields {
-		fraction, undecoded := partition[field.FieldID].(*big.Rat)
-		if t, ok := field.resultType.(iceberg.DecimalType); ok && undecoded {
-			if decimal, _ := literal.Parse(t, fraction.FloatString(t.Scale()), true); decimal != nil {
-				partition[field.FieldID] = decimal
-			}
+// partitionSpan is what a file's partition says of one of its fields.
+func (f *file) partitionSpan(id int, t iceberg.Type) span {
+	i := f.layout.position(id)
+	switch held, v := f.Partition[i], valueOf(t, f.Partition[i].Bytes); {
+	case held.Null:
+		return span{mayHaveNull: true}
+	case held.Unknown || v == nil:
+		return anything
+	case isNaN(v):
+		return span{mayHaveNaN: true, hasNaN: true}
+	default:
+		return f.layout.fields[i].widen(span{lower: v, upper: v, mayHaveValue: true})
+	}
+}
+
+// mendPartition takes a data file's unknown identity values from its statistics. Java's readers give such a value
+// to every row in place of the file's own, so a null cannot stand for it, as it can for any other.
+func (f *file) mendPartition() error {
+	for i, field := range f.layout.fields {
+		if _, identity := field.Transform.(iceberg.IdentityTransform); !identity || !f.Partition[i].Unknown {
+			continue
+		}
+		id, t := field.SourceID(), field.resultType
+		s, bounds := f.span(id, t).ordered(t), f.statistics(id, t)
+		switch {
+		case !s.mayHaveValue && !s.mayHaveNaN:
+			f.Partition[i] = manifest.Value{Null: true}
+		case !s.mayHaveNull && !s.hasNaN && same(bounds.lower, bounds.upper):
+			f.Partition[i] = manifest.Value{Bytes: bytesOf(t, bounds.lower)}
+		default:
+			return fmt.Errorf("the entry of %.200s has no value for the partition field %.100q, and its statistics do not show one. Rewrite the file, or plan on the client", f.Path, field.Name)
 		}
 	}
-	return partition
+	return nil
 }
 
-func (l *layout) admitsPartition(partition map[int]any) bool {
-	return l.filter.mayMatch(func(id int, t iceberg.Type) span {
-		held, present := partition[id]
-		_, wasDate := held.(iceberg.Date)
-		switch v := literal.Plain(held); {
-		case present && held == nil:
-			return span{mayHaveNull: true}
-		case v == nil, wasDate && !t.Equals(iceberg.PrimitiveTypes.Date) && !t.Equals(iceberg.PrimitiveTypes.Int32):
-			return anything
-		case isNaN(v):
-			return span{mayHaveNaN: true, hasNaN: true}
-		default:
-			return l.fields[l.position(id)].widen(span{lower: v, upper: v, mayHaveValue: true})
-		}
-	})
-}
-
-// spell returns a partition as the protocol has it. Equal partitions give equal text.
-func (l *layout) spell(partition map[int]any) (jsontext.Value, error) {
+// spell returns a partition as the protocol has it, with null for a value that is not known.
+func (l *layout) spell(partition manifest.Partition) (jsontext.Value, error) {
 	values := make([]any, len(l.fields))
 	for i, field := range l.fields {
-		held, present := partition[field.FieldID]
-		if _, void := field.Transform.(iceberg.VoidTransform); !present && !void {
-			return nil, fmt.Errorf("a partition lacks the field %d", field.FieldID)
+		if partition[i].Null || partition[i].Unknown {
+			continue
 		}
 		t := field.resultType
 		if _, ok := field.Transform.(iceberg.DayTransform); ok {
 			t = iceberg.PrimitiveTypes.Date
 		}
-		var err error
-		values[i], err = spell(t, held)
-		if err != nil {
-			return nil, err
+		values[i] = spell(t, valueOf(t, partition[i].Bytes))
+		if values[i] == nil {
+			return nil, fmt.Errorf("the partition field %.100q holds no value of the type %s", field.Name, t)
 		}
 	}
 	return marshal(values)

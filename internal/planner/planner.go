@@ -1,9 +1,8 @@
 // Package planner plans table scans for clients: it finds the data files that may hold a
 // filter's rows, and the delete files that apply to each.
 //
-// iceberg-go reads the metadata and the manifests, binds predicates and projects them through
-// transforms. Its own scan is not used, because that holds every file with its statistics
-// until the last is read, and fails on the bounds of a column whose type was promoted.
+// Several manifests are decoded and filtered at once, and tasks go out page by page, so only the delete files
+// are all held in memory. iceberg-go binds predicates and projects them through transforms.
 //
 // It may import planner/plans, the catalog and the ground.
 package planner
@@ -88,7 +87,7 @@ func (p *Planner) Plan(ctx context.Context, of *plans.Scan, request plans.ScanRe
 	if err != nil {
 		return plans.Plan{}, late(ctx, err)
 	}
-	if len(from.data)+len(from.deletes) > p.config.SmallManifests || from.entries > p.config.SmallEntries {
+	if count, entries := s.size(from); count > p.config.SmallManifests || entries > p.config.SmallEntries {
 		if plan, ok := submit(); ok {
 			return plan, nil
 		}
@@ -137,7 +136,13 @@ func (p *Planner) release(ctx context.Context, ref plans.Ref) {
 }
 
 func (p *Planner) complete(ctx context.Context, s *scan, from manifests, draft *plans.Draft) (plans.Plan, error) {
-	if err := s.plan(ctx, from, p.config.PageBytes, func(page []byte) error { return draft.Add(ctx, page) }); err != nil {
+	emit := func(page []byte) error { return draft.Add(ctx, page) }
+	err := s.plan(ctx, from, p.config.PageBytes, emit)
+	if errors.Is(err, errHiddenDeletes) {
+		draft.Restart()
+		err = s.plan(ctx, from.searchingAllForDeletes(), p.config.PageBytes, emit)
+	}
+	if err != nil {
 		return plans.Plan{}, err
 	}
 	return draft.Complete(ctx)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/internal/planner/plans"
@@ -16,19 +16,24 @@ import (
 
 // scan is a request that has been checked against a table.
 type scan struct {
-	table table.Metadata
-	files objects.Store
+	table   *metadata.Table
+	schemas *schemas
+	files   objects.Store
 	// snapshots are the one that is read, or the appends of an incremental scan, oldest first.
-	snapshots   []*table.Snapshot
+	snapshots   []metadata.Snapshot
 	incremental bool
 	filter      condition
 	residual    jsontext.Value
 	// statsFields are ids, in order.
 	statsFields []int
-	minRows     int64
+	// minRows is 0 unless that many rows are enough.
+	minRows int64
+	// deniesDeletes says that the table's metadata rules out delete files, so that no manifest need be read only to look for them.
+	deniesDeletes bool
 
+	// mu guards layouts.
+	mu      sync.Mutex
 	layouts map[int32]*layout
-	types   map[int]iceberg.Type
 }
 
 // newScan reads no file.
@@ -36,26 +41,20 @@ func newScan(of *plans.Scan, request plans.ScanRequest) (*scan, error) {
 	if of.Table.Encrypted() {
 		return nil, invalid("The table is encrypted, so only a client can read its manifests; set its %s to client", property.PlanningMode.Name)
 	}
-	parsed, err := table.ParseMetadataBytes(of.Table.JSON())
+	parsed, err := readSchemas(of.Table)
 	if err != nil {
 		return nil, invalid("The planner cannot read the table's metadata, so plan on the client: %.300s", err.Error())
 	}
 	s := &scan{
-		table: parsed, files: of.Files(), filter: constant(true), residual: jsontext.Value("true"), minRows: request.MinRows,
-		layouts: map[int32]*layout{}, types: map[int]iceberg.Type{},
+		table: of.Table, schemas: parsed, files: of.Files(), filter: constant(true), residual: jsontext.Value("true"), layouts: map[int32]*layout{},
 	}
 	last, err := s.chooseSnapshots(request)
 	if err != nil {
 		return nil, err
 	}
-	written := parsed.CurrentSchema()
-	for _, schema := range parsed.Schemas() {
-		if last != nil && last.SchemaID != nil && schema.ID == *last.SchemaID {
-			written = schema
-		}
-	}
+	s.deniesDeletes = s.incremental || of.Table.FormatVersion() == 1 || last != nil && last.Summary()["total-delete-files"] == "0"
 	caseSensitive := request.CaseSensitive == nil || *request.CaseSensitive
-	in, atSnapshot := newColumns(parsed.CurrentSchema(), caseSensitive), newColumns(written, caseSensitive)
+	in, atSnapshot := newColumns(parsed.current, caseSensitive), newColumns(parsed.at(last), caseSensitive)
 	if request.UseSnapshotSchema && (s.incremental || request.SnapshotID != nil) {
 		in = atSnapshot
 	}
@@ -78,6 +77,9 @@ func newScan(of *plans.Scan, request plans.ScanRequest) (*scan, error) {
 		}
 		s.residual, err = marshal(request.Filter)
 	}
+	if string(s.residual) == "true" {
+		s.minRows = request.MinRows
+	}
 	return s, err
 }
 
@@ -97,7 +99,7 @@ func checkSelection(names []string, in, atSnapshot columns) error {
 }
 
 // chooseSnapshots returns the newest in the scan's range, or nil for an empty table.
-func (s *scan) chooseSnapshots(request plans.ScanRequest) (*table.Snapshot, error) {
+func (s *scan) chooseSnapshots(request plans.ScanRequest) (*metadata.Snapshot, error) {
 	s.incremental = request.StartSnapshotID != nil || request.EndSnapshotID != nil
 	switch {
 	case s.incremental && request.SnapshotID != nil:
@@ -105,41 +107,44 @@ func (s *scan) chooseSnapshots(request plans.ScanRequest) (*table.Snapshot, erro
 	case s.incremental && (request.StartSnapshotID == nil || request.EndSnapshotID == nil):
 		return nil, invalid("Invalid incremental scan: it needs both start-snapshot-id and end-snapshot-id")
 	}
-	last := s.table.CurrentSnapshot()
-	if id := cmp.Or(request.SnapshotID, request.EndSnapshotID); id != nil {
-		last = s.table.SnapshotByID(*id)
-		if last == nil {
-			return nil, invalid("Cannot find snapshot with ID %d", *id)
+	id := cmp.Or(request.SnapshotID, request.EndSnapshotID)
+	if id == nil {
+		current, ok := s.table.Ref("main")
+		if !ok {
+			return nil, nil
 		}
+		id = &current
+	}
+	last, ok := s.table.Snapshot(*id)
+	if !ok {
+		return nil, invalid("Cannot find snapshot with ID %d", *id)
 	}
 	if s.incremental {
-		return last, s.chooseAppends(*request.StartSnapshotID, last)
+		return &last, s.chooseAppends(*request.StartSnapshotID, last.ID)
 	}
-	if last != nil {
-		s.snapshots = []*table.Snapshot{last}
-	}
-	return last, nil
+	s.snapshots = []metadata.Snapshot{last}
+	return &last, nil
 }
 
 // chooseAppends passes over other operations, as Java's incremental append scan does. The start may have expired.
-func (s *scan) chooseAppends(start int64, end *table.Snapshot) error {
-	unseen := map[int64]*table.Snapshot{}
+func (s *scan) chooseAppends(start, end int64) error {
+	unseen := map[int64]metadata.Snapshot{}
 	for _, snapshot := range s.table.Snapshots() {
-		unseen[snapshot.SnapshotID] = &snapshot
+		unseen[snapshot.ID] = snapshot
 	}
-	for id := end.SnapshotID; id != start; {
+	for id := end; id != start; {
 		snapshot := unseen[id]
 		delete(unseen, id)
-		if snapshot == nil || snapshot.ParentSnapshotID == nil {
-			return invalid("Starting snapshot (exclusive) %d is not a parent ancestor of end snapshot %d", start, end.SnapshotID)
+		if snapshot.Parent == nil {
+			return invalid("Starting snapshot (exclusive) %d is not a parent ancestor of end snapshot %d", start, end)
 		}
-		if snapshot.Summary == nil {
+		switch snapshot.Summary()["operation"] {
+		case "":
 			return invalid("Snapshot %d does not say whether it is an append", id)
-		}
-		if snapshot.Summary.Operation == table.OpAppend {
+		case "append":
 			s.snapshots = append(s.snapshots, snapshot)
 		}
-		id = *snapshot.ParentSnapshotID
+		id = *snapshot.Parent
 	}
 	slices.Reverse(s.snapshots)
 	return nil

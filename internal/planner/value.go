@@ -1,13 +1,14 @@
 package planner
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
@@ -20,28 +21,109 @@ import (
 // value is a column's value as literal.Plain gives it. It is nil if unknown.
 type value = any
 
-// boundOf reads a lower or an upper bound. One that cannot be trusted is unknown.
-func boundOf(t iceberg.Type, raw []byte) value {
-	if raw == nil {
-		return nil
+// valueOf reads Iceberg's binary form of a single value, also that of a type which the column had before. It is
+// nil for bytes of another width.
+//
+//nolint:gosec // the numbers are in two's complement
+func valueOf(t iceberg.Type, raw string) value {
+	var n int64
+	switch len(raw) {
+	case 4:
+		n = int64(int32(binary.LittleEndian.Uint32([]byte(raw))))
+	case 8:
+		n = int64(binary.LittleEndian.Uint64([]byte(raw)))
 	}
 	switch t.(type) {
 	case iceberg.StringType, iceberg.BinaryType, iceberg.FixedType:
-		return string(raw) // They may be cut short.
+		return raw // A bound may be cut short.
+	case iceberg.UUIDType:
+		return when(len(raw) == len(uuid.Nil), raw)
+	case iceberg.BooleanType:
+		return when(len(raw) == 1, literal.Plain(raw != "\x00"))
+	case iceberg.Int32Type, iceberg.DateType:
+		return when(len(raw) == 4, n)
 	case iceberg.Int64Type:
-		if len(raw) == 4 { // The column was an int then.
-			return int64(int32(binary.LittleEndian.Uint32(raw))) //nolint:gosec // two's complement
-		}
-	case iceberg.Float64Type:
+		return when(len(raw) == 4 || len(raw) == 8, n)
+	case iceberg.TimeType, iceberg.TimestampTzType, iceberg.TimestampTzNsType:
+		return when(len(raw) == 8, n)
+	case iceberg.TimestampType:
+		return timestampOf(n, len(raw), microsPerDay)
+	case iceberg.TimestampNsType:
+		return timestampOf(n, len(raw), microsPerDay*1000)
+	case iceberg.Float32Type, iceberg.Float64Type:
 		if len(raw) == 4 {
-			t = iceberg.PrimitiveTypes.Float32
+			return float64(math.Float32frombits(uint32(n)))
 		}
+		return when(len(raw) == 8 && t == iceberg.PrimitiveTypes.Float64, math.Float64frombits(uint64(n)))
+	case iceberg.DecimalType:
+		const width = 16
+		if raw == "" || len(raw) > width {
+			return nil
+		}
+		whole := append(bytes.Repeat([]byte{0xff * (raw[0] >> 7)}, width-len(raw)), raw...)
+		return decimal128.New(int64(binary.BigEndian.Uint64(whole)), binary.BigEndian.Uint64(whole[8:]))
 	}
-	bound, err := iceberg.LiteralFromBytes(t, raw)
-	if err != nil || isNaN(literal.Plain(bound.Any())) {
+	return nil
+}
+
+func when(known bool, v value) value {
+	if !known {
 		return nil
 	}
-	return literal.Plain(bound.Any())
+	return v
+}
+
+// timestampOf takes four bytes for a day, from when the column was a date.
+func timestampOf(n int64, width int, perDay int64) value {
+	if width == 4 {
+		return when(n*perDay/perDay == n, n*perDay)
+	}
+	return when(width == 8, n)
+}
+
+// bytesOf is the inverse of valueOf, and gives the bytes that manifest.Read would.
+//
+//nolint:gosec // the numbers are in two's complement
+func bytesOf(t iceberg.Type, v value) string {
+	var bits uint64
+	switch v := v.(type) {
+	case string:
+		return v
+	case decimal128.Num:
+		raw := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(v.HighBits())), v.LowBits())
+		for len(raw) > 1 && raw[0] == 0xff*(raw[1]>>7) {
+			raw = raw[1:]
+		}
+		return string(raw)
+	case int64:
+		bits = uint64(v)
+	case float64:
+		bits = math.Float64bits(v)
+		if t == iceberg.PrimitiveTypes.Float32 {
+			bits = uint64(math.Float32bits(float32(v)))
+		}
+	}
+	raw := string(binary.LittleEndian.AppendUint64(nil, bits))
+	switch t.(type) {
+	case iceberg.BooleanType:
+		return raw[:1]
+	case iceberg.Int32Type, iceberg.DateType, iceberg.Float32Type:
+		return raw[:4]
+	}
+	return raw
+}
+
+// boundOf reads a lower or an upper bound. It is nil for one that no value of the type can have.
+func boundOf(t iceberg.Type, raw string) value {
+	v := valueOf(t, raw)
+	switch t := t.(type) {
+	case iceberg.StringType:
+		return when(utf8.ValidString(raw), v)
+	case iceberg.DecimalType:
+		number, ok := v.(decimal128.Num)
+		return when(ok && t.Precision() > 0 && number.FitsInPrecision(int32(t.Precision())), v) //nolint:gosec // at most 38
+	}
+	return when(!isNaN(v), v)
 }
 
 func isNaN(v value) bool {
@@ -76,43 +158,25 @@ func below(a, b value) bool {
 
 const microsPerDay = 24 * 60 * 60 * 1e6
 
-// spell returns a partition value as the table specification has single values in JSON.
-func spell(t iceberg.Type, held any) (any, error) {
-	if day, ok := held.(iceberg.Date); ok {
-		// The column may have become a timestamp since.
-		switch t.(type) {
-		case iceberg.TimestampType:
-			held = int64(day) * microsPerDay
-		case iceberg.TimestampNsType:
-			held = int64(day) * microsPerDay * 1000
-		}
-	}
-	switch v := literal.Plain(held).(type) {
+// spell returns a value as the table specification has single values in JSON, or nil if it is unknown.
+func spell(t iceberg.Type, v value) any {
+	switch v := v.(type) {
 	case int64:
-		return spellInteger(t, v), nil
+		return spellInteger(t, v)
 	case float64:
-		return spellFloat(t, v), nil
+		return spellFloat(t, v)
 	case string:
 		switch t.(type) {
 		case iceberg.StringType:
-			return v, nil
+			return v
 		case iceberg.UUIDType:
-			id, err := uuid.ParseBytes([]byte(v))
-			if len(v) == len(id) {
-				id, err = uuid.FromBytes([]byte(v))
-			}
-			return id.String(), err
+			return uuid.UUID([]byte(v)).String()
 		}
-		return upperHex([]byte(v)), nil
+		return upperHex(v)
 	case decimal128.Num:
-		if d, ok := t.(iceberg.DecimalType); ok {
-			return v.ToString(int32(d.Scale())), nil //nolint:gosec // at most 38
-		}
+		return v.ToString(int32(t.(iceberg.DecimalType).Scale())) //nolint:gosec // at most 38
 	}
-	if held != nil {
-		return nil, fmt.Errorf("a partition of the type %s holds a %T", t, held)
-	}
-	return nil, nil
+	return nil
 }
 
 func spellInteger(t iceberg.Type, n int64) any {

@@ -1,155 +1,216 @@
 package planner
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
-
-	"github.com/apache/iceberg-go"
+	"fmt"
+	"slices"
 
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
 
-// manifests are those that a scan has to read.
-type manifests struct {
-	data, deletes []iceberg.ManifestFile
-	// entries is how many their list says that they hold.
-	entries int
+// listed is a manifest that a scan has to read.
+type listed struct {
+	manifest.Listed
+	// unlisted is for one that a snapshot of format 1 names itself. Only its Path and AddedBy are known.
+	unlisted bool
 }
 
-func (s *scan) manifests(ctx context.Context) (all manifests, err error) {
-	lists := make([]source, len(s.snapshots))
-	for i, snapshot := range s.snapshots {
-		lists[i].path = snapshot.ManifestList
-		if lists[i].path == "" {
-			return all, invalid("Snapshot %d has no manifest list, so only a client can plan it", snapshot.SnapshotID)
+// manifests are sorted by what their list says that they hold. Only their entries are trusted for that.
+type manifests struct {
+	data, deletes []listed
+}
+
+// manifests reads the manifest lists. It passes over no manifest for its counts, which writers get wrong.
+func (s *scan) manifests(ctx context.Context) (all manifests, _ error) {
+	var lists []source
+	var owners []int64
+	for _, snapshot := range s.snapshots {
+		if path := snapshot.ManifestList(); path != "" {
+			lists, owners = append(lists, source{path: path}), append(owners, snapshot.ID)
+			continue
+		}
+		for _, path := range snapshot.Manifests() {
+			all.data = append(all.data, listed{manifest.Listed{Path: path, AddedBy: snapshot.ID}, true})
 		}
 	}
-	err = readEach(ctx, s.files, lists, func(i int, content []byte) error {
-		listed, err := iceberg.ReadManifestList(bytes.NewReader(content))
+	decode := func(_ context.Context, i int, content []byte, yield func(listed) error) error {
+		list, err := manifest.ReadKnown(content)
 		if err != nil {
 			return err
 		}
-		for _, m := range listed {
-			isData := m.ManifestContent() == iceberg.ManifestContentData
-			if (!m.HasAddedFiles() && !m.HasExistingFiles()) || (s.incremental && (!isData || m.SnapshotID() != s.snapshots[i].SnapshotID)) {
+		for _, m := range list.Manifests {
+			if s.incremental && m.AddedBy != owners[i] {
 				continue
 			}
 			l, err := s.layoutOf(m)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case !l.admitsManifest(m):
-			case isData:
-				all.data = append(all.data, m)
-			default:
-				all.deletes = append(all.deletes, m)
+			}
+			if !l.admitsManifest(m) {
+				continue
+			}
+			if err := yield(listed{Listed: m}); err != nil {
+				return err
 			}
 		}
 		return nil
-	})
-	if s.minRows > 0 && string(s.residual) == "true" && all.deletes == nil {
-		all.data = s.enough(all.data)
 	}
-	for _, group := range [][]iceberg.ManifestFile{all.data, all.deletes} {
-		for _, m := range group {
-			all.entries += max(int(m.AddedDataFiles()), 0) + max(int(m.ExistingDataFiles()), 0)
+	err := readEach(ctx, s.files, lists, decode, func(_ int, m listed) error {
+		if m.Content == manifest.Data || s.incremental {
+			all.data = append(all.data, m)
+		} else {
+			all.deletes = append(all.deletes, m)
 		}
-	}
+		return nil
+	})
 	return all, err
 }
 
-// enough returns the first manifests that hold minRows between them.
-func (s *scan) enough(all []iceberg.ManifestFile) []iceberg.ManifestFile {
+// size estimates from the lists how many manifests and entries a plan will read.
+func (s *scan) size(from manifests) (count, entries int) {
 	var rows int64
-	for i, m := range all {
-		rows += max(m.AddedRows(), 0)
-		if !s.incremental {
-			rows += max(m.ExistingRows(), 0)
+	for _, m := range slices.Concat(from.deletes, from.data) {
+		if s.minRows > 0 && rows >= s.minRows && from.deletes == nil && s.deniesDeletes {
+			break
 		}
-		if rows >= s.minRows {
-			return all[:i+1]
-		}
+		count++
+		entries += int(orZero(m.AddedFiles)) + int(orZero(m.ExistingFiles))
+		rows += orZero(m.AddedRows) + orZero(m.ExistingRows)
 	}
-	return all
+	return count, entries
+}
+
+func orZero[N int32 | int64](count *N) N {
+	if count == nil {
+		return 0
+	}
+	return max(*count, 0)
+}
+
+var (
+	// errHiddenDeletes ends a plan that has met a delete file in a manifest whose list says that it holds data.
+	errHiddenDeletes = errors.New("a manifest of data holds a delete file")
+	// errEnough ends a plan that has the rows that were asked for.
+	errEnough = errors.New("the plan has enough rows")
+)
+
+// searchingAllForDeletes returns the manifests for a plan that follows errHiddenDeletes.
+func (m manifests) searchingAllForDeletes() manifests {
+	return manifests{deletes: slices.Concat(m.data, m.deletes)}
 }
 
 // plan emits at least one page. It holds the delete files, and of the data files only a page.
 func (s *scan) plan(ctx context.Context, from manifests, pageBytes int, emit func(page []byte) error) error {
-	index := &deletes{within: map[reach][]*deleteFile{}, typeOf: s.typeOf}
-	if err := s.walk(ctx, from.deletes, true, index.add); err != nil {
+	index, alsoData, err := s.readDeletes(ctx, from.deletes)
+	if err != nil {
 		return err
 	}
-	index.seal()
 	out := &pages{target: pageBytes, residual: s.residual, indexes: map[*deleteFile]int{}, emit: func(page []byte) error {
 		if err := emit(page); err != nil {
 			return notTheFile{err}
 		}
 		return nil
 	}}
-	err := s.walk(ctx, from.data, s.filter != constant(true) || index.needStatistics, func(f *file) error {
-		if !s.filter.mayMatch(f.span) {
+	data := slices.Concat(from.data, alsoData)
+	rows := rowCount{manifests: data}
+	err = s.walk(ctx, data, func(i int, f *file) error {
+		switch {
+		case f.Content != manifest.Data && i < len(from.data):
+			return notTheFile{errHiddenDeletes}
+		case f.Content != manifest.Data:
 			return nil
+		case s.minRows > 0 && index.size == 0 && rows.before(i, f.Rows) >= s.minRows:
+			if s.deniesDeletes {
+				return notTheFile{errEnough}
+			}
+			return nil
+		}
+		described, err := f.describe(s.statsFields)
+		if err != nil {
+			return err
 		}
 		applying, err := index.applyingTo(f)
 		if err != nil {
 			return err
 		}
-		return out.add(f.describe(s.statsFields), applying)
+		return out.add(described, applying)
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, errEnough) {
 		return err
 	}
 	return out.flush()
 }
 
-// walk visits the live files of some manifests, in the partitions that the filter admits.
-func (s *scan) walk(ctx context.Context, all []iceberg.ManifestFile, withStatistics bool, visit func(*file) error) error {
-	sources := make([]source, len(all))
-	for i, m := range all {
-		sources[i] = source{m.FilePath(), m.Length()}
-	}
-	return readEach(ctx, s.files, sources, func(i int, content []byte) error {
-		m := all[i]
-		entries, err := s.open(m, content, withStatistics)
-		if err != nil {
-			return err
+// readDeletes also returns those of the manifests that hold data files for the scan.
+func (s *scan) readDeletes(ctx context.Context, from []listed) (index *deletes, withData []listed, _ error) {
+	index, last := newDeletes(), -1
+	err := s.walk(ctx, from, func(i int, f *file) error {
+		if f.Content != manifest.Data {
+			return index.add(f)
 		}
-		defer entries.Close() //nolint:errcheck // it reads from memory
-		if err := (manifest.Named{Length: m.Length()}).CheckWhole(content, 0); err != nil {
-			return err
-		}
-		for l := s.layouts[m.PartitionSpecID()]; ctx.Err() == nil; {
-			entry, err := entries.ReadEntry()
-			if errors.Is(err, io.EOF) {
-				return nil
-			}
-			if err != nil {
-				return err
-			}
-			if entry.Status() == iceberg.EntryStatusDELETED || (s.incremental && (entry.Status() != iceberg.EntryStatusADDED || entry.SnapshotID() != m.SnapshotID())) {
-				continue
-			}
-			f, partition := newFile(entry, l), l.partitionOf(entry.DataFile())
-			if !l.admitsPartition(partition) {
-				continue
-			}
-			f.partition, err = l.spell(partition)
-			if err != nil {
-				return err
-			}
-			if err := visit(f); err != nil {
-				return err
-			}
+		if i != last {
+			withData, last = append(withData, from[i]), i
 		}
 		return nil
 	})
+	index.seal()
+	return index, withData, err
 }
 
-func (s *scan) open(m iceberg.ManifestFile, content []byte, withStatistics bool) (*iceberg.ManifestReader, error) {
-	if len(s.statsFields) > 0 {
-		return iceberg.NewManifestReader(m, bytes.NewReader(content))
+// rowCount counts the rows of whole manifests. Writers overstate both a list's counts and an entry's, so it takes the lesser.
+type rowCount struct {
+	manifests []listed
+	// earlier is for the manifests before the current one, and inCurrent for its files so far.
+	current            int
+	earlier, inCurrent int64
+}
+
+// before counts a file of the manifest i, and returns the rows of the manifests before that.
+func (c *rowCount) before(i int, rows int64) int64 {
+	if i != c.current {
+		if m := c.manifests[c.current]; m.Counted() {
+			c.inCurrent = min(c.inCurrent, orZero(m.AddedRows)+orZero(m.ExistingRows))
+		}
+		c.current, c.earlier, c.inCurrent = i, c.earlier+c.inCurrent, 0
 	}
-	return iceberg.NewManifestReaderWithProjection(m, bytes.NewReader(content), iceberg.ManifestEntryProjection{IncludePruningStats: withStatistics})
+	c.inCurrent += max(rows, 0)
+	return c.earlier
+}
+
+// walk visits, in order, the files of some manifests that bear on the scan.
+func (s *scan) walk(ctx context.Context, all []listed, visit func(i int, f *file) error) error {
+	sources := make([]source, len(all))
+	for i, m := range all {
+		sources[i] = source{m.Path, m.Length}
+	}
+	return readEach(ctx, s.files, sources, func(ctx context.Context, i int, content []byte, yield func(*file) error) error {
+		return s.filterManifest(ctx, all[i], content, yield)
+	}, visit)
+}
+
+// filterManifest yields the live data files that may match the filter, and the delete files of the partitions that may.
+func (s *scan) filterManifest(ctx context.Context, m listed, content []byte, yield func(*file) error) error {
+	if m.unlisted {
+		m.SpecID = manifest.HeaderSpecID(content)
+	}
+	l, err := s.layoutOf(m.Listed)
+	if err != nil {
+		return err
+	}
+	// One value serves every entry, so that a rejected one allocates nothing.
+	f := &file{layout: l, schemas: s.schemas}
+	byPartition, byColumn := spans(f.partitionSpan), spans(f.span)
+	return manifest.Read(content, m.Listed, l.spec, manifest.WithStatistics, func(e *manifest.Entry) error {
+		f.Entry = e
+		switch {
+		case e.Status == manifest.Deleted:
+		case contents[e.Content] == "":
+			return fmt.Errorf("%.300s has the content %d, which is neither data nor deletes", e.Path, e.Content)
+		case s.incremental && (e.Status != manifest.Added || e.SnapshotID != m.AddedBy || e.Content != manifest.Data):
+		case l.filter.mayMatch(byPartition) && (e.Content != manifest.Data || s.filter.mayMatch(byColumn)):
+			return yield(new(*f))
+		}
+		return ctx.Err()
+	})
 }

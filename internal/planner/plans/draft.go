@@ -143,6 +143,9 @@ func (d *Draft) Add(ctx context.Context, page []byte) error {
 	return writePage(ctx, d.auth.DB, d.Ref.ID, d.pages-1, page, d.current().Expires)
 }
 
+// Restart forgets the pages so far. Those that are stored are overwritten, or expire unread.
+func (d *Draft) Restart() { d.first, d.pages = nil, 0 }
+
 // Complete ends a plan that has at least one page.
 func (d *Draft) Complete(ctx context.Context) (Plan, error) {
 	plan := Plan{ID: d.Ref.ID, Status: item.PlanCompleted, First: d.first, Tasks: taskNames(d.Ref.ID, d.pages)}

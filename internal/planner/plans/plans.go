@@ -173,6 +173,7 @@ func readPage(ctx context.Context, db *state.DB, id string, page int) (content [
 	}
 	r, err := gzip.NewReader(io.MultiReader(chunks.Entries...))
 	if err == nil {
+		r.Multistream(false) // A restarted draft can leave the last chunks of a longer page.
 		content, err = io.ReadAll(r)
 	}
 	if err != nil {
