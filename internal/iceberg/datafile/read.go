@@ -1,0 +1,226 @@
+package datafile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/iceberg-go"
+)
+
+const (
+	// A batch ends with the row that brings it to maxBatchBytes of decoded values, or to maxBatchRows.
+	maxBatchBytes = 2 << 20
+	maxBatchRows  = 4096
+	// maxRowBytes refuses a row that could exhaust memory: a few bytes of Parquet can stand for a list of any length.
+	maxRowBytes = 128 << 20
+	// bytesPerValue is what a value counts for beside its text, or more.
+	bytesPerValue = 16
+)
+
+// Reader reads one Parquet file. It goes by the Parquet schema alone, and ignores a stored Arrow schema.
+//
+// It assembles rows from the columns' levels itself. arrow-go's pqarrow cannot end a batch by its size,
+// overflows on INT96 dates after 2262, and decodes in goroutines where no panic can be recovered.
+type Reader struct {
+	parquet *file.Reader
+	root    *storedField
+	mapped  bool
+}
+
+// Projection says what to read from a file. Its values are by field id, in Iceberg's binary form for single values.
+type Projection struct {
+	Schema *iceberg.Schema
+	// Identity has the values of the file's identity partition fields, by source id, with nil for null.
+	// They fill a column that the file lacks. A column that it has must agree with them.
+	Identity map[int][]byte
+	// Defaults has the initial defaults, which fill any other column that the file lacks. Those in Schema are ignored.
+	Defaults map[int][]byte
+}
+
+// Open reads a file's footer. The mapping, which may be nil, gives ids to the fields that have none.
+func Open(source io.ReaderAt, size int64, mapping iceberg.NameMapping) (_ *Reader, err error) {
+	defer recoverDamage(&err)
+	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
+	properties.BufferedStreamEnabled, properties.PageStreamingEnabled = true, true
+	opened, err := file.NewParquetReader(io.NewSectionReader(source, 0, size), file.WithReadProps(properties))
+	if err != nil {
+		return nil, err
+	}
+	if err := checkFooter(opened, size); err != nil {
+		return nil, err
+	}
+	root, err := storedFields(opened.MetaData().Schema, mapping)
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{parquet: opened, root: root, mapped: len(mapping) > 0}, nil
+}
+
+// recoverDamage turns a panic, which is how arrow-go meets much damage, into an error.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the file is damaged: %v", cause)
+	}
+}
+
+// checkFooter refuses sizes and counts that cannot be true, before anything is allocated by them.
+func checkFooter(opened *file.Reader, size int64) error {
+	footer, rows := opened.MetaData(), int64(0)
+	for i := range opened.NumRowGroups() {
+		group, total := footer.RowGroup(i), int64(0)
+		rows += group.NumRows()
+		if group.NumRows() < 0 || rows < 0 {
+			return errors.New("a row group has an impossible number of rows")
+		}
+		for column := range footer.Schema.NumColumns() {
+			chunk, err := group.ColumnChunk(column)
+			if err != nil {
+				return err
+			}
+			length := chunk.TotalCompressedSize()
+			total += length
+			if length < 0 || length > size || total > size {
+				return errors.New("a column chunk does not fit in the file")
+			}
+		}
+	}
+	if rows != opened.NumRows() {
+		return fmt.Errorf("its footer counts %d rows, and its row groups %d", opened.NumRows(), rows)
+	}
+	return nil
+}
+
+// Rows returns the footer's count of rows. Batches gives exactly so many, or fails.
+func (r *Reader) Rows() int64 { return r.parquet.NumRows() }
+
+// Has reports whether the file stores a field, at any depth.
+func (r *Reader) Has(id int) bool { return r.root.has(id) }
+
+// Batches yields the file's rows in order, with the schema ArrowSchema(p.Schema). An error comes last.
+// The batches are the caller's to keep, and need no Release.
+func (r *Reader) Batches(p Projection) iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		s, err := newScan(r, p)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer s.closeRowGroup()
+		for {
+			batch, err := s.nextBatch()
+			if batch == nil && err == nil {
+				return
+			}
+			if !yield(batch, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// PositionDeletes yields batches of a position delete file's paths (strings) and positions (int64s), none of them null.
+// It finds each column by its id or else by its name, as some writers use other ids or none. Open the file without a mapping.
+func (r *Reader) PositionDeletes() iter.Seq2[arrow.RecordBatch, error] {
+	for _, wanted := range iceberg.PositionalDeleteSchema.Fields() {
+		named := slices.IndexFunc(r.root.children, func(f *storedField) bool { return f.name == wanted.Name })
+		if named >= 0 && !r.Has(wanted.ID) {
+			r.root.children[named].id = wanted.ID
+		}
+	}
+	return r.Batches(Projection{Schema: iceberg.PositionalDeleteSchema})
+}
+
+// scan is one pass over a file.
+type scan struct {
+	*Reader
+	Projection
+	builder *array.RecordBuilder
+	// readRow appends a row to builder, and moves the cursors past it.
+	readRow readFunc
+	cursors []*cursor
+
+	nextGroup   int
+	leftInGroup int64
+	// batchBytes is the decoded size of what builder holds.
+	batchBytes int
+}
+
+func newScan(r *Reader, p Projection) (_ *scan, err error) {
+	defer recoverDamage(&err)
+	columns, err := ArrowSchema(p.Schema)
+	if err != nil {
+		return nil, err
+	}
+	s := &scan{Reader: r, Projection: p, builder: array.NewRecordBuilder(memory.DefaultAllocator, columns)}
+	s.readRow, err = s.fieldsReader(p.Schema.Fields(), r.root, s.builder.Field)
+	return s, err
+}
+
+// nextBatch returns nil after the last row.
+func (s *scan) nextBatch() (_ arrow.RecordBatch, err error) {
+	defer recoverDamage(&err)
+	rows := 0
+	for s.batchBytes = 0; rows < maxBatchRows && s.batchBytes < maxBatchBytes; rows++ {
+		if err := s.seekRow(); errors.Is(err, errNoMoreRows) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if err := s.readRow(0); err != nil {
+			return nil, err
+		}
+		s.leftInGroup--
+	}
+	if rows == 0 {
+		return nil, nil
+	}
+	return s.builder.NewRecordBatch(), nil
+}
+
+var errNoMoreRows = errors.New("no more rows")
+
+// seekRow moves on to the next row group that has rows, if the current one has none left.
+func (s *scan) seekRow() error {
+	for s.leftInGroup == 0 {
+		for _, c := range s.cursors {
+			if err := c.expectEnd(); err != nil {
+				return err
+			}
+		}
+		s.closeRowGroup()
+		if s.nextGroup == s.parquet.NumRowGroups() {
+			return errNoMoreRows
+		}
+		group := s.parquet.RowGroup(s.nextGroup)
+		s.nextGroup, s.leftInGroup = s.nextGroup+1, group.NumRows()
+		for _, c := range s.cursors {
+			if err := c.open(group); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scan) closeRowGroup() {
+	for _, c := range s.cursors {
+		c.close()
+	}
+}
+
+// count adds a value with so many bytes of text to the batch's size.
+func (s *scan) count(bytes int) error {
+	s.batchBytes += bytesPerValue + bytes
+	if s.batchBytes > maxBatchBytes+maxRowBytes {
+		return fmt.Errorf("a row has more than %d MiB of values", maxRowBytes>>20)
+	}
+	return nil
+}
