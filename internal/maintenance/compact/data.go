@@ -66,7 +66,7 @@ func (r *dataRun) compact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.withDefaults, err = readDefaults(h.table, h.schema)
+	w.defaults, err = readDefaults(h.table, h.schema)
 	if err != nil {
 		return err
 	}

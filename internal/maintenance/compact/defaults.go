@@ -3,7 +3,6 @@ package compact
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/apache/iceberg-go"
 	"github.com/go-json-experiment/json/v1"
@@ -12,9 +11,9 @@ import (
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
 
-// readDefaults returns the table's current schema with its initial defaults, read from the metadata's
-// own text. They fill a column that a file lacks, and so become data.
-func readDefaults(table *metadata.Table, current *iceberg.Schema) (*iceberg.Schema, error) {
+// readDefaults returns the initial defaults of the current schema by field id, in Iceberg's binary form. It reads
+// them from the metadata's own text, as iceberg-go rounds them. They fill a column that a file lacks, and so become data.
+func readDefaults(table *metadata.Table, current *iceberg.Schema) (map[int][]byte, error) {
 	var document struct {
 		Schemas []map[string]any `json:"schemas"`
 	}
@@ -33,7 +32,7 @@ func readDefaults(table *metadata.Table, current *iceberg.Schema) (*iceberg.Sche
 	if err != nil {
 		return nil, err
 	}
-	values := map[int]any{}
+	values := map[int][]byte{}
 	for id, field := range fields {
 		node := given[fmt.Sprint(id)]
 		if node == nil {
@@ -44,9 +43,13 @@ func readDefaults(table *metadata.Table, current *iceberg.Schema) (*iceberg.Sche
 		if !ok || value == nil {
 			return nil, unfitf("the default of the column %.100q is not exactly a value of the type %s", field.Name, field.Type)
 		}
-		values[id] = value.Any()
+		content, err := value.MarshalBinary()
+		if err != nil {
+			return nil, err
+		}
+		values[id] = append([]byte{}, content...) // An empty value must not be nil, which stands for none.
 	}
-	return withDefaults(current, values), nil
+	return values, nil
 }
 
 // findDefaults collects the initial defaults within a type's JSON, by the text of their fields' ids.
@@ -64,34 +67,4 @@ func findDefaults(node any, found map[string]any) {
 	for _, part := range []string{"element", "key", "value"} {
 		findDefaults(kind[part], found)
 	}
-}
-
-// withDefaults returns a schema that has these initial defaults, by field id, and no other default.
-func withDefaults(schema *iceberg.Schema, values map[int]any) *iceberg.Schema {
-	return iceberg.NewSchemaWithIdentifiers(schema.ID, schema.IdentifierFieldIDs, fieldsWithDefaults(schema.Fields(), values)...)
-}
-
-func fieldsWithDefaults(fields []iceberg.NestedField, values map[int]any) []iceberg.NestedField {
-	fields = slices.Clone(fields)
-	for i := range fields {
-		f := &fields[i]
-		f.Type, f.InitialDefault, f.WriteDefault = typeWithDefaults(f.Type, values), values[f.ID], nil
-	}
-	return fields
-}
-
-func typeWithDefaults(kind iceberg.Type, values map[int]any) iceberg.Type {
-	switch t := kind.(type) {
-	case *iceberg.StructType:
-		return &iceberg.StructType{FieldList: fieldsWithDefaults(t.FieldList, values)}
-	case *iceberg.ListType:
-		list := *t
-		list.Element = typeWithDefaults(t.Element, values)
-		return &list
-	case *iceberg.MapType:
-		m := *t
-		m.KeyType, m.ValueType = typeWithDefaults(t.KeyType, values), typeWithDefaults(t.ValueType, values)
-		return &m
-	}
-	return kind
 }

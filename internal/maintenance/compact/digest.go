@@ -11,7 +11,7 @@ import (
 	"github.com/apache/iceberg-go"
 )
 
-// encoder spells values so that two of one type are equal exactly when their bytes are.
+// encoder turns values into bytes, so that two of one type are equal exactly when their bytes are.
 type encoder struct {
 	bytes []byte
 }
@@ -72,7 +72,7 @@ func (e *encoder) value(id int, column arrow.Array, i int) {
 	}
 }
 
-// digest sums up rows in their order. It is taken of what is read and of what was written.
+// digest is a hash of rows in their order. That of a rewrite's outputs must equal that of the rows it read.
 type digest struct {
 	encoder
 	fields []iceberg.NestedField

@@ -13,7 +13,7 @@ import (
 	"github.com/serac-catalog/serac/test/stream"
 )
 
-// Arrow opens a struct's columns in goroutines of its own, where a panic would end the process.
+// arrow-go meets much damage with a panic, or allocates what a footer says. Neither may end the process.
 func TestDamageToAnyByteIsRefusedOrHarmless(t *testing.T) {
 	schema := iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: "s", Type: &iceberg.StructType{FieldList: []iceberg.NestedField{
 		{ID: 2, Name: "n", Type: iceberg.PrimitiveTypes.Int32},

@@ -24,16 +24,15 @@ type layout struct {
 	schema *iceberg.Schema // the current one
 }
 
-// readLayout leaves the defaults out of the schemas, as iceberg-go rounds them. readDefaults has them.
+// readLayout returns schemas whose defaults must not be used, as iceberg-go rounds them. readDefaults has the exact ones.
 func readLayout(table *metadata.Table) (*layout, error) {
 	l := &layout{}
 	if err := json.Unmarshal(table.RefsOnlyJSON(), l); err != nil {
 		return nil, unfitf("a schema or partition spec is not understood: %v", err)
 	}
-	for i, schema := range l.Schemas {
-		l.Schemas[i] = withDefaults(schema, nil)
+	for _, schema := range l.Schemas {
 		if schema.ID == l.SchemaID {
-			l.schema = l.Schemas[i]
+			l.schema = schema
 		}
 	}
 	if l.schema == nil {

@@ -25,8 +25,10 @@ type mask struct {
 	inputs     map[string]*file
 	positions  map[string][]byte // a bitmap for each input that has deletes
 	maskedRows int64
-	equalities map[string]*equality // by their field ids
-	keyBytes   int
+	// hasPositions says that a position delete file was read.
+	hasPositions bool
+	equalities   map[string]*equality // by their field ids
+	keyBytes     int
 }
 
 // equality is the deletes that compare the same columns.
@@ -91,36 +93,54 @@ func newMask(inputs []*file) *mask {
 // addPositions returns every data file that the delete file names.
 func (m *mask) addPositions(ctx context.Context, d *file, in *parquetInput) ([]string, error) {
 	named := map[string]bool{}
-	err := in.each(ctx, iceberg.PositionalDeleteSchema, func(batch arrow.RecordBatch, _ int64) error {
+	m.hasPositions = true
+	err := in.eachOf(ctx, in.reader.PositionDeletes(), func(batch arrow.RecordBatch, _ int64) error {
 		paths, positions := batch.Column(0).(*array.String), batch.Column(1).(*array.Int64)
-		if paths.NullN()+positions.NullN() > 0 {
-			return unfitf("%q has a null path or position", d.path)
-		}
 		for i := range paths.Len() {
 			if !named[paths.Value(i)] {
 				named[strings.Clone(paths.Value(i))] = true
 			}
 			input, at := m.inputs[paths.Value(i)], positions.Value(i)
-			if input == nil || !d.reaches(input.sequence) || d.target != "" && d.target != input.path || at < 0 || at >= input.rows {
+			if input == nil || !d.reaches(input.sequence) || d.target != "" && d.target != input.path {
 				continue
 			}
-			if m.positions[input.path] == nil {
-				m.maskedRows += min(input.rows, maxMaskedRows+1)
-				if m.maskedRows > maxMaskedRows {
-					return unfitf("position deletes apply to files of more than %d rows", maxMaskedRows)
-				}
-				m.positions[input.path] = make([]byte, bitutil.BytesForBits(input.rows))
+			if err := m.deletePosition(input.path, at); err != nil {
+				return err
 			}
-			bitutil.SetBit(m.positions[input.path], int(at))
 		}
 		return nil
 	})
 	return slices.Collect(maps.Keys(named)), err
 }
 
+// deletePosition grows a file's bitmap as needed, since its manifest's count of rows may be wrong.
+// It ignores a position that no file can have: checkRows refuses a file of that many rows.
+func (m *mask) deletePosition(path string, at int64) error {
+	if at < 0 || at >= maxMaskedRows {
+		return nil
+	}
+	if missing := at/8 + 1 - int64(len(m.positions[path])); missing > 0 {
+		m.maskedRows += 8 * missing
+		if m.maskedRows > maxMaskedRows {
+			return unfitf("position deletes apply to files of more than %d rows", maxMaskedRows)
+		}
+		m.positions[path] = append(m.positions[path], make([]byte, missing)...)
+	}
+	bitutil.SetBit(m.positions[path], int(at))
+	return nil
+}
+
+// checkRows refuses a data file that is too long for its position deletes to have been recorded.
+func (m *mask) checkRows(in *parquetInput) error {
+	if m.hasPositions && in.reader.Rows() > maxMaskedRows {
+		return unfitf("position deletes may apply to %q, which has more than %d rows", in.path, maxMaskedRows)
+	}
+	return nil
+}
+
 func (m *mask) addEqualities(ctx context.Context, d *file, in *parquetInput, schema *iceberg.Schema) error {
 	for _, id := range d.equalityIDs {
-		if _, held := in.schema.FindFieldByID(id); !held {
+		if !in.reader.Has(id) {
 			return unfitf("%q does not hold field %d, by which it deletes", d.path, id)
 		}
 	}
@@ -168,7 +188,7 @@ func (m *mask) kept(input *file, batch arrow.RecordBatch, first int64) (runs [][
 		return [][2]int{{0, rows}}
 	}
 	for row := range rows {
-		deleted := positions != nil && bitutil.BitIsSet(positions, int(first)+row)
+		deleted := int(first)+row < 8*len(positions) && bitutil.BitIsSet(positions, int(first)+row)
 		for _, e := range m.equalities {
 			deleted = deleted || e.deleted[string(e.key(batch, row))] > input.sequence
 		}

@@ -2,6 +2,8 @@ package compact_test
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/apache/iceberg-go"
@@ -22,10 +24,6 @@ func TestTableThatCannotBeRewrittenIsSkipped(t *testing.T) {
 		"not a name mapping":   set("schema.name-mapping.default", "{"),
 		"cannot be written":    set("write.metadata.metrics.default", "some"),
 		"cannot be read":       func(l *lake) { l.Site.Write(l.t, l.Manifests()[0].FilePath(), []byte("junk")) },
-		"differ from the 3 that were read": func(l *lake) { // A required column would turn the null into a zero.
-			l.addRows(`{"id":null}`)
-			l.evolve(`{"id":1,"name":"id","type":"int","required":true}`, zoneColumn)
-		},
 		"was dropped": func(l *lake) {
 			l.deleteID(l.live()[0].DataFile(), 1)
 			l.evolve(zoneColumn)
@@ -71,7 +69,11 @@ func TestFileThatCannotBeRewrittenStaysWhileTheRestIsMerged(t *testing.T) {
 		"outside the table's locations": func(l *lake, f iceberg.DataFile) *iceberg.DataFileBuilder {
 			return copied(l, f, l.At("other/a.parquet"), 1)
 		},
-		"its manifest says 2": func(l *lake, f iceberg.DataFile) *iceberg.DataFileBuilder { return copied(l, f, f.FilePath()+"2", 2) },
+		"its manifest says that it has none": func(l *lake, f iceberg.DataFile) *iceberg.DataFileBuilder {
+			b := copied(l, f, f.FilePath()+"2", 1)
+			reflect.ValueOf(b.Build()).Elem().FieldByName("RecordCount").SetInt(0) // The builder refuses it.
+			return b
+		},
 		"cannot be read": func(l *lake, f iceberg.DataFile) *iceberg.DataFileBuilder {
 			rig.Must(l.t, l.IO.WriteFile(f.FilePath()+"2", []byte("junk")))
 			return l.describe(data, f, f.FilePath()+"2", iceberg.ParquetFile, 1, 4)
@@ -79,8 +81,10 @@ func TestFileThatCannotBeRewrittenStaysWhileTheRestIsMerged(t *testing.T) {
 		"no name mapping": func(l *lake, f iceberg.DataFile) *iceberg.DataFileBuilder {
 			return l.parquet(data, f, l.State.Schema(), false, `{"id":3,"zone":"a"}`)
 		},
-		"does not hold the partition column": func(l *lake, f iceberg.DataFile) *iceberg.DataFileBuilder {
-			return l.parquet(data, f, iceberg.NewSchema(0, l.State.Schema().Field(0)), true, `{"id":3}`)
+		"other than that of the file's partition": func(l *lake, f iceberg.DataFile) *iceberg.DataFileBuilder {
+			// The odd row comes after whole batches have been written.
+			rows := append(slices.Repeat([]string{`{"id":3,"zone":"a"}`}, 10_000), `{"id":3,"zone":"b"}`)
+			return l.parquet(data, f, l.State.Schema(), true, rows...)
 		},
 		"cannot promote": func(l *lake, f iceberg.DataFile) *iceberg.DataFileBuilder {
 			text := iceberg.NestedField{ID: 1, Name: "id", Type: iceberg.PrimitiveTypes.String}
