@@ -35,7 +35,6 @@ var mayDelete = map[string]string{
 	"internal/cli/profile/disk.go":      "os.Remove os.Rename",
 	"internal/events/webhook/secret.go": "os.Remove",
 	// Rows, items and a manifest's entries.
-	"internal/cli/demo/writer.go":           "tx.Delete",
 	"internal/store/dynamo/actions.go":      "item.Delete types.Delete",
 	"internal/maintenance/compact/draft.go": "w.Delete",
 }

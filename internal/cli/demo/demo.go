@@ -1,5 +1,5 @@
 // Package demo fills an empty catalog with the tables of an invented glacier observatory.
-// It is an ordinary client: it writes Parquet with iceberg-go and commits through the public
+// It is an ordinary client: it writes its own files and commits through the public
 // API, as principals that hold real credentials and only the grants that they need.
 // It may import only the ground.
 package demo

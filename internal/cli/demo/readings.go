@@ -4,9 +4,6 @@ import (
 	"context"
 	"math"
 	"time"
-
-	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 )
 
 const (
@@ -27,10 +24,13 @@ var readingsTable = definition{
 	partitioned: []object{{"source-id": 1, "name": "measured_at_day", "transform": "day"}},
 }
 
-var wind = &iceberg.StructType{FieldList: []iceberg.NestedField{
-	{ID: 1, Name: "speed_ms", Type: iceberg.PrimitiveTypes.Float64, Doc: "The hour's mean, in m/s"},
-	{ID: 2, Name: "direction_deg", Type: iceberg.PrimitiveTypes.Int32, Doc: "Where it blows from, clockwise from north"},
-}}
+// The field ids of the columns that change.
+const temperatureID, snowDepthID, windID = 4, 5, 6
+
+var wind = column{"wind", structOf(windID+1, []column{
+	{"speed_ms", "double", "The hour's mean, in m/s"},
+	{"direction_deg", "int", "Where it blows from, clockwise from north"},
+}), "From the anemometers, which were fitted later"}
 
 // dayOf returns the midnight that starts a day of the history, counted from 0.
 func (o *Observatory) dayOf(n int) time.Time { return o.today.AddDate(0, 0, n-historyDays) }
@@ -52,20 +52,13 @@ func (o *Observatory) writeReadings(ctx context.Context) error {
 func evolve(ctx context.Context, w *writer, n int) {
 	switch n {
 	case 6:
-		w.alter(ctx, func(s *table.UpdateSchema) *table.UpdateSchema {
-			return s.AddColumn([]string{"wind"}, wind, "From the anemometers, which were fitted later", false, nil)
-		})
+		w.setColumn(ctx, windID, func(c *column) { *c = wind })
 	case 11:
-		w.alter(ctx, func(s *table.UpdateSchema) *table.UpdateSchema {
-			return s.RenameColumn([]string{"temp"}, "temperature_c")
-		})
+		w.setColumn(ctx, temperatureID, func(c *column) { c.name = "temperature_c" })
 	case 14:
-		w.commit(ctx, func(tx *table.Transaction) error { return tx.UpdateSpec(true).AddIdentity("valley").Commit() })
+		w.addPartitionField(ctx, object{"source-id": 3, "name": "valley", "transform": "identity"})
 	case 19:
-		w.alter(ctx, func(s *table.UpdateSchema) *table.UpdateSchema {
-			long := iceberg.Optional[iceberg.Type]{Val: iceberg.PrimitiveTypes.Int64, Valid: true}
-			return s.UpdateColumn([]string{"snow_depth_mm"}, table.ColumnUpdate{FieldType: long})
-		})
+		w.setColumn(ctx, snowDepthID, func(c *column) { c.kind = "long" })
 	}
 }
 
@@ -74,29 +67,29 @@ func (o *Observatory) review(ctx context.Context, w *writer, n int) {
 	const sensorBias = -0.4
 	switch n {
 	case 7:
-		w.ref(ctx, table.TagRef, "week-1")
+		w.ref(ctx, "tag", "week-1")
 	case 9:
 		// A ranger had iced up.
-		w.delete(ctx, iceberg.NewAnd(iceberg.EqualTo(iceberg.Reference("station"), "saddle"), o.during(6, 9)))
+		w.delete(ctx, func(row object) bool { return row["station"] == "saddle" && o.during(6, 9)(row) })
 	case 13:
 		w.overwrite(ctx, o.during(12, 13), o.readings(12, sensorBias))
 	case 21:
-		w.ref(ctx, table.TagRef, "published")
+		w.ref(ctx, "tag", "published")
 	case 23:
-		w.ref(ctx, table.BranchRef, "recalibration")
+		w.ref(ctx, "branch", "recalibration")
 	case 24, 26:
 		w.branch = "recalibration"
 		w.overwrite(ctx, o.during(n-4, n-3), o.readings(n-4, sensorBias))
-		w.branch = ""
+		w.branch = mainBranch
 	}
 }
 
 // during matches the readings from the start of one day to the start of another.
-func (o *Observatory) during(from, to int) iceberg.BooleanExpression {
-	at := iceberg.Reference("measured_at")
-	return iceberg.NewAnd(
-		iceberg.GreaterThanEqual(at, iceberg.Timestamp(o.dayOf(from).UnixMicro())),
-		iceberg.LessThan(at, iceberg.Timestamp(o.dayOf(to).UnixMicro())))
+func (o *Observatory) during(from, to int) filter {
+	return func(row object) bool {
+		at, _ := row["measured_at"].(time.Time)
+		return !at.Before(o.dayOf(from)) && at.Before(o.dayOf(to))
+	}
 }
 
 // readings returns day n's rows, with each column under every name that it ever has.

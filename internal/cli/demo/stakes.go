@@ -30,7 +30,7 @@ func (o *Observatory) writeStakes(ctx context.Context) error {
 	}
 	dropped.by(o.survey, o.dayOf(2).Add(15*time.Hour)).append(ctx, o.stakes(2))
 	if dropped.err == nil {
-		dropped.err = o.survey.Do(ctx, http.MethodDelete, tablePath(dropped.id), nil, nil, nil)
+		dropped.err = o.survey.Do(ctx, http.MethodDelete, dropped.path(), nil, nil, nil)
 	}
 	return errors.Join(w.done(), dropped.done())
 }

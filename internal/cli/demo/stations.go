@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-
-	"github.com/apache/iceberg-go"
 )
 
 // seed fixes every value. Only dates move, so that the history always ends yesterday.
@@ -59,7 +57,7 @@ func (o *Observatory) writeStations(ctx context.Context) error {
 	for i, s := range stations {
 		rows = append(rows, object{"station": s.name, "valley": s.valley, "elevation_m": s.elevation})
 		if i+1 == len(stations) || stations[i+1].since != s.since {
-			w.by(o.ingest, o.dayOf(s.since)).overwrite(ctx, iceberg.AlwaysTrue{}, rows)
+			w.by(o.ingest, o.dayOf(s.since)).overwrite(ctx, func(object) bool { return true }, rows)
 		}
 	}
 	return w.done()

@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net/http"
@@ -9,16 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/io"
-	"github.com/apache/iceberg-go/table"
 	"github.com/go-json-experiment/json/v1"
 
 	"github.com/serac-catalog/serac/internal/api/client"
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
+
+const mainBranch = "main"
 
 // definition is what a table starts as.
 type definition struct {
@@ -29,14 +25,22 @@ type definition struct {
 	partitioned []object
 }
 
-type column struct{ name, kind, doc string }
+// column has a kind that is a primitive type's name, or a nested type as an object.
+type column struct {
+	name string
+	kind any
+	doc  string
+}
 
-func (d definition) id() table.Identifier { return append(slices.Clone(d.namespace), d.name) }
+func (d definition) path() string { return client.TablePath(d.namespace, d.name) }
 
-func schemaOf(columns []column) object {
+func schemaOf(columns []column) object { return structOf(1, columns) }
+
+// structOf numbers columns from firstID.
+func structOf(firstID int, columns []column) object {
 	fields := make([]object, len(columns))
 	for i, c := range columns {
-		fields[i] = object{"id": i + 1, "name": c.name, "type": c.kind, "required": false, "doc": c.doc}
+		fields[i] = object{"id": firstID + i, "name": c.name, "type": c.kind, "required": false, "doc": c.doc}
 	}
 	return object{"type": "struct", "fields": fields}
 }
@@ -44,12 +48,21 @@ func schemaOf(columns []column) object {
 // writer makes one commit after another to a table. After a failure it does nothing, so
 // that a history reads as a list of steps with one check at its end.
 type writer struct {
-	remote remote
-	table  *table.Table
-	id     table.Identifier
-	// branch is main if it is empty.
+	// definition follows the changes that the writer makes to the columns.
+	definition
+	as *client.Client
+	// at is the time that new snapshots are given.
+	at     time.Time
 	branch string
-	err    error
+	table  *metadata.Table
+	// rows has those of each data file that the writer has made, by path. It can delete no others.
+	rows map[string][]object
+	err  error
+}
+
+func newWriter(as *client.Client, d definition) *writer {
+	d.columns = slices.Clone(d.columns)
+	return &writer{definition: d, as: as, branch: mainBranch, rows: map[string][]object{}}
 }
 
 func create(ctx context.Context, as *client.Client, d definition) *writer {
@@ -57,169 +70,100 @@ func create(ctx context.Context, as *client.Client, d definition) *writer {
 	if d.partitioned != nil {
 		body["partition-spec"] = object{"fields": d.partitioned}
 	}
-	w := &writer{remote: remote{as: as}, id: d.id()}
-	w.table, w.err = w.remote.table(ctx, w.id, http.MethodPost, client.NamespacePath(d.namespace)+"/tables", body)
+	w := newWriter(as, d)
+	w.err = w.send(ctx, http.MethodPost, client.NamespacePath(d.namespace)+"/tables", body)
 	return w
 }
 
 func load(ctx context.Context, as *client.Client, d definition) *writer {
-	w := &writer{remote: remote{as: as}, id: d.id()}
-	w.table, w.err = w.remote.LoadTable(ctx, w.id)
+	w := newWriter(as, d)
+	w.err = w.send(ctx, http.MethodGet, d.path(), nil)
 	return w
+}
+
+// send makes a request whose reply is the table.
+func (w *writer) send(ctx context.Context, method, path string, body any) error {
+	var reply struct{ Metadata json.RawMessage }
+	err := w.as.Do(ctx, method, path, nil, body, &reply)
+	if err != nil {
+		return err
+	}
+	w.table, err = metadata.ParseTable(reply.Metadata)
+	return err
 }
 
 // by says who makes the next commits, and the time that their snapshots bear.
 func (w *writer) by(as *client.Client, at time.Time) *writer {
-	w.remote = remote{as, at}
+	w.as, w.at = as, at
 	return w
 }
 
 // done returns the first failure.
 func (w *writer) done() error {
 	if w.err != nil {
-		return fmt.Errorf("write %s: %w", strings.Join(w.id, "."), w.err)
+		return fmt.Errorf("write %s.%s: %w", strings.Join(w.namespace, "."), w.name, w.err)
 	}
 	return nil
 }
 
-func (w *writer) commit(ctx context.Context, change func(*table.Transaction) error) {
+// commit sends updates, and requires that the writer's branch has not moved.
+func (w *writer) commit(ctx context.Context, updates ...object) {
 	if w.err != nil {
 		return
 	}
-	tx := w.table.NewTransaction()
-	if w.branch != "" {
-		tx = w.table.NewTransactionOnBranch(w.branch)
+	unmoved := object{"type": "assert-ref-snapshot-id", "ref": w.branch, "snapshot-id": nil}
+	if head, exists := w.table.Ref(w.branch); exists {
+		unmoved["snapshot-id"] = head
 	}
-	w.err = change(tx)
-	if w.err == nil {
-		w.table, w.err = tx.Commit(ctx)
-	}
+	requirements := []object{{"type": "assert-table-uuid", "uuid": w.table.UUID()}, unmoved}
+	w.err = w.send(ctx, http.MethodPost, w.path(), object{"requirements": requirements, "updates": updates})
 }
 
 // append commits one snapshot, in which each list of rows has files of its own.
-func (w *writer) append(ctx context.Context, lists ...[]object) {
-	w.commit(ctx, func(tx *table.Transaction) error {
-		var files []iceberg.DataFile
-		for _, rows := range lists {
-			batch, err := w.batch(rows)
-			if err != nil {
-				return err
-			}
-			one := func(yield func(arrow.RecordBatch, error) bool) { yield(batch, nil) }
-			for file, err := range table.WriteRecords(ctx, w.table, batch.Schema(), one) {
-				if err != nil {
-					return err
-				}
-				files = append(files, file)
-			}
-		}
-		return tx.AddDataFiles(ctx, files, nil, table.WithoutDuplicateCheck(), table.WithoutAutoNameMapping())
-	})
-}
+func (w *writer) append(ctx context.Context, lists ...[]object) { w.change(ctx, "append", nil, lists) }
 
 // overwrite puts rows in the place of those that match.
-func (w *writer) overwrite(ctx context.Context, match iceberg.BooleanExpression, rows []object) {
-	w.commit(ctx, func(tx *table.Transaction) error {
-		batch, err := w.batch(rows)
-		if err != nil {
-			return err
-		}
-		reader, err := array.NewRecordReader(batch.Schema(), []arrow.RecordBatch{batch})
-		if err != nil {
-			return err
-		}
-		return tx.Overwrite(ctx, reader, nil, table.WithOverwriteFilter(match))
-	})
+func (w *writer) overwrite(ctx context.Context, match filter, rows []object) {
+	w.change(ctx, "overwrite", match, [][]object{rows})
 }
 
-func (w *writer) delete(ctx context.Context, match iceberg.BooleanExpression) {
-	w.commit(ctx, func(tx *table.Transaction) error { return tx.Delete(ctx, match, nil) })
-}
+func (w *writer) delete(ctx context.Context, match filter) { w.change(ctx, "delete", match, nil) }
 
-func (w *writer) alter(ctx context.Context, change func(*table.UpdateSchema) *table.UpdateSchema) {
-	w.commit(ctx, func(tx *table.Transaction) error { return change(tx.UpdateSchema(true, false)).Commit() })
-}
-
-// ref makes a branch or a tag at the head of main.
-func (w *writer) ref(ctx context.Context, kind table.RefType, name string) {
+// change commits a snapshot that deletes the rows that match, if match is not nil, and adds others.
+func (w *writer) change(ctx context.Context, operation string, match filter, added [][]object) {
 	if w.err != nil {
 		return
 	}
-	update := object{"action": "set-snapshot-ref", "ref-name": name, "type": kind, "snapshot-id": w.table.CurrentSnapshot().SnapshotID}
-	w.table, w.err = w.remote.table(ctx, w.id, http.MethodPost, tablePath(w.id), object{"requirements": []object{}, "updates": []object{update}})
+	s := newSnapshot(w)
+	snapshot, err := s.write(ctx, operation, match, added)
+	w.err = err
+	w.commit(ctx, object{"action": "add-snapshot", "snapshot": snapshot}, setRef("branch", w.branch, s.id))
 }
 
-// batch takes from each row the columns that the table has at present.
-func (w *writer) batch(rows []object) (arrow.RecordBatch, error) {
-	columns, err := table.SchemaToArrowSchema(w.table.Schema(), nil, true, false)
-	if err != nil {
-		return nil, err
+// setColumn adds or changes the column with a field id.
+func (w *writer) setColumn(ctx context.Context, id int, change func(*column)) {
+	if id > len(w.columns) {
+		w.columns = append(w.columns, column{})
 	}
-	text, err := json.Marshal(rows)
-	if err != nil {
-		return nil, err
-	}
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, columns, bytes.NewReader(text))
-	return batch, err
+	change(&w.columns[id-1])
+	w.commit(ctx, object{"action": "add-schema", "schema": schemaOf(w.columns)}, object{"action": "set-current-schema", "schema-id": -1})
 }
 
-// remote is the catalog as iceberg-go's tables see it. iceberg-go's own REST client will
-// not do, since it cannot date a snapshot.
-type remote struct {
-	as *client.Client
-	// at is the time that new snapshots are given.
-	at time.Time
+// addPartitionField makes a new default spec.
+func (w *writer) addPartitionField(ctx context.Context, field object) {
+	w.partitioned = append(slices.Clone(w.partitioned), field)
+	w.commit(ctx, object{"action": "add-spec", "spec": object{"spec-id": len(w.partitioned) - 1, "fields": w.partitioned}}, object{"action": "set-default-spec", "spec-id": -1})
 }
 
-func tablePath(id table.Identifier) string { return client.TablePath(id[:len(id)-1], id[len(id)-1]) }
-
-func (r *remote) LoadTable(ctx context.Context, id table.Identifier) (*table.Table, error) {
-	return r.table(ctx, id, http.MethodGet, tablePath(id), nil)
+// ref makes a branch or a tag at the head of main.
+func (w *writer) ref(ctx context.Context, kind, name string) {
+	if w.err != nil {
+		return
+	}
+	head, _ := w.table.Ref(mainBranch)
+	w.commit(ctx, setRef(kind, name, head))
 }
 
-func (r *remote) CommitTable(ctx context.Context, id table.Identifier, requirements []table.Requirement, updates []table.Update) (table.Metadata, string, error) {
-	dated := slices.Clone(updates)
-	for i, update := range updates {
-		if update.Action() != table.UpdateAddSnapshot {
-			continue
-		}
-		snapshot, err := addedSnapshot(update)
-		if err != nil {
-			return nil, "", err
-		}
-		snapshot.TimestampMs = r.at.UnixMilli()
-		dated[i] = table.NewAddSnapshotUpdate(snapshot)
-	}
-	body := object{"requirements": append([]table.Requirement{}, requirements...), "updates": dated}
-	committed, err := r.table(ctx, id, http.MethodPost, tablePath(id), body)
-	if err != nil {
-		return nil, "", err
-	}
-	return committed.Metadata(), committed.MetadataLocation(), nil
-}
-
-// addedSnapshot goes through JSON because the update's type is not exported.
-func addedSnapshot(update table.Update) (*table.Snapshot, error) {
-	text, err := json.Marshal(update)
-	if err != nil {
-		return nil, err
-	}
-	var added struct{ Snapshot table.Snapshot }
-	return &added.Snapshot, json.Unmarshal(text, &added)
-}
-
-// table sends a request whose reply is a table.
-func (r *remote) table(ctx context.Context, id table.Identifier, method, path string, body any) (*table.Table, error) {
-	var reply struct {
-		Location string `json:"metadata-location"`
-		Metadata json.RawMessage
-	}
-	if err := r.as.Do(ctx, method, path, nil, body, &reply); err != nil {
-		return nil, err
-	}
-	metadata, err := table.ParseMetadataBytes(reply.Metadata)
-	if err != nil {
-		return nil, err
-	}
-	return table.New(id, metadata, reply.Location, func(context.Context) (io.IO, error) { return io.LocalFS{}, nil }, r), nil
+func setRef(kind, name string, snapshotID int64) object {
+	return object{"action": "set-snapshot-ref", "ref-name": name, "type": kind, "snapshot-id": snapshotID}
 }
