@@ -6,8 +6,8 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/serac-catalog/serac/internal/iceberg/icebergio"
 	"github.com/serac-catalog/serac/test/bigtable"
+	"github.com/serac-catalog/serac/test/icebergio"
 	"github.com/serac-catalog/serac/test/rig"
 )
 

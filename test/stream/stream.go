@@ -23,8 +23,8 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 
-	"github.com/serac-catalog/serac/internal/iceberg/icebergio"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/test/icebergio"
 	"github.com/serac-catalog/serac/test/rig"
 )
 

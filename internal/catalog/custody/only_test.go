@@ -34,9 +34,8 @@ var mayDelete = map[string]string{
 	"internal/recovery/backup/spool.go": "os.Remove",
 	"internal/cli/profile/disk.go":      "os.Remove os.Rename",
 	"internal/events/webhook/secret.go": "os.Remove",
-	// Rows, items and a manifest's entries.
-	"internal/store/dynamo/actions.go":      "item.Delete types.Delete",
-	"internal/maintenance/compact/draft.go": "w.Delete",
+	// Items of the store.
+	"internal/store/dynamo/actions.go": "item.Delete types.Delete",
 }
 
 // waysToDelete returns the names in a source file by which a file can be deleted, or moved away.

@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"testing"
 
-	"github.com/serac-catalog/serac/internal/iceberg/icebergio"
 	"github.com/serac-catalog/serac/internal/objects"
+	"github.com/serac-catalog/serac/test/icebergio"
 	"github.com/serac-catalog/serac/test/rig"
 )
 

@@ -1,7 +1,4 @@
-// Package icebergio lets iceberg-go work on the catalog's own storage, so
-// that it reaches no file by a way of its own.
-//
-// It may import objects.
+// Package icebergio lets tests use iceberg-go as an independent reader and writer on the catalog's own storage.
 package icebergio
 
 import (
