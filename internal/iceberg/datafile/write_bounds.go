@@ -99,7 +99,9 @@ func littleEndian[T int64 | uint32 | uint64](n T, length int) []byte {
 }
 
 // twosComplement returns the 16 big-endian bytes of a decimal that addDecimals has kept.
-func twosComplement(sortable []byte) []byte { return append([]byte{sortable[0] ^ 0x80}, sortable[1:]...) }
+func twosComplement(sortable []byte) []byte {
+	return append([]byte{sortable[0] ^ 0x80}, sortable[1:]...)
+}
 
 func (c leafColumn) parquetDecimal(sortable []byte) []byte {
 	number := twosComplement(sortable)

@@ -34,7 +34,7 @@ func rowsToWrite(t testing.TB, fields, rows string) (*iceberg.Schema, arrow.Reco
 	mustWrite(t, json.Unmarshal([]byte(`{"type":"struct","schema-id":0,"fields":[`+fields+`]}`), schema))
 	columns, err := datafile.ArrowSchema(schema)
 	mustWrite(t, err)
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, columns, strings.NewReader(rows), array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, columns, strings.NewReader(rows))
 	mustWrite(t, err)
 	return schema, batch
 }

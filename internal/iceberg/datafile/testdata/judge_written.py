@@ -73,7 +73,11 @@ def judge(path: Path) -> None:
     schema, file, parquet = Schema.model_validate(facts["schema"]), facts["file"], pq.ParquetFile(path)
     given = pa.ipc.open_stream(path.with_suffix(".arrow").read_bytes()).read_all()
     same(str(pyarrow_to_schema(parquet.schema_arrow)), str(schema), "the schema")
-    same([parquet.schema.column(i).physical_type for i in (5, 6, 7)], ["INT32", "INT64", "FIXED_LEN_BYTE_ARRAY"], "decimals")
+    same(
+        [parquet.schema.column(i).physical_type for i in (5, 6, 7)],
+        ["INT32", "INT64", "FIXED_LEN_BYTE_ARRAY"],
+        "decimals",
+    )
     same(repr(parquet.read().to_pylist()), repr(given.to_pylist()), "the rows")
     same([file["Rows"], file["Size"]], [len(given), path.stat().st_size], "the size")
 
@@ -82,7 +86,11 @@ def judge(path: Path) -> None:
 
     groups = [parquet.metadata.row_group(i) for i in range(parquet.num_row_groups)]
     same(len(groups), math.ceil(len(given) / int(facts["properties"]["write.parquet.row-group-limit"])), "row groups")
-    same(file["SplitOffsets"], [g.column(0).dictionary_page_offset or g.column(0).data_page_offset for g in groups], "offsets")
+    same(
+        file["SplitOffsets"],
+        [g.column(0).dictionary_page_offset or g.column(0).data_page_offset for g in groups],
+        "offsets",
+    )
     same(groups[0].column(0).compression.lower(), facts["properties"]["write.parquet.compression-codec"], "the codec")
     for i, (field, values, repeated) in enumerate(columns(schema, given)):
         nans = sum(map(is_nan, values)) if isinstance(field.field_type, types.FloatType | types.DoubleType) else None
