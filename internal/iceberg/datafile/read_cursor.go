@@ -50,7 +50,9 @@ func newCursor(column *schema.Column, index int, rows int64) *cursor {
 	case parquet.Types.Int64:
 		c.decode = decoder(c, func(v int64) scalar { return scalar{number: v} })
 	case parquet.Types.Int96:
-		c.decode = decoder(c, func(v parquet.Int96) scalar { return scalar{number: fromLittleEndian(v[:8]), high: fromLittleEndian(v[8:])} })
+		c.decode = decoder(c, func(v parquet.Int96) scalar {
+			return scalar{number: fromLittleEndian(v[:8]), high: fromLittleEndian(v[8:])}
+		})
 	case parquet.Types.Float:
 		c.decode = decoder(c, func(v float32) scalar { return scalar{number: int64(math.Float32bits(v))} })
 	case parquet.Types.Double:

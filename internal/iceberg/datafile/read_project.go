@@ -171,7 +171,7 @@ func (s *scan) primitiveReader(wanted iceberg.NestedField, stored *storedField, 
 	return func(int16) error {
 		v, exact := convert(c.value())
 		if !exact {
-			return fmt.Errorf("the column %q has a value that is not exactly a %s", wanted.Name, wanted.Type)
+			return fmt.Errorf("the column %q has a value that is not exactly of the type %s", wanted.Name, wanted.Type)
 		}
 		if isIdentity && (identity == nil || !valid || !v.equal(partition, wanted.Type)) {
 			return differsFromPartition(wanted)
@@ -212,7 +212,7 @@ func (s *scan) absentReader(wanted iceberg.NestedField, parent *storedField, bui
 	if content != nil {
 		v, valid := parseScalar(content, wanted.Type)
 		if !valid {
-			return nil, fmt.Errorf("the partition value or default of the column %q is not a %s", wanted.Name, wanted.Type)
+			return nil, fmt.Errorf("the partition value or default of the column %q is not of the type %s", wanted.Name, wanted.Type)
 		}
 		add := appender(builder)
 		return func(int16) error { add(v); return s.count(len(v.bytes)) }, nil

@@ -3,6 +3,7 @@ package datafile_test
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func expectRead(t *testing.T, content []byte, mapping iceberg.NameMapping, wante
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, _, err := array.RecordFromJSON(memory.DefaultAllocator, columns, strings.NewReader(rows), array.WithUseNumber())
+	want, _, err := array.RecordFromJSON(memory.DefaultAllocator, columns, strings.NewReader(rows))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +75,10 @@ func storeLevels(t *testing.T, field schema.Node, values []parquet.ByteArray, de
 	t.Helper()
 	var content bytes.Buffer
 	w := file.NewParquetWriter(&content, schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{field}, -1)))
-	group := w.AppendRowGroup()
+	group, err := w.AppendRowGroupChecked()
+	if err != nil {
+		t.Fatal(err)
+	}
 	column, err := group.NextColumn()
 	if err != nil {
 		t.Fatal(err)
@@ -129,4 +133,40 @@ func TestDecimalsAndEnumsInByteArraysAreRead(t *testing.T) {
 	decimal, wanted := schema.NewDecimalLogicalType(5, 2), oneColumn(iceberg.DecimalTypeOf(38, 2))
 	expectRead(t, stored(decimal, []byte{0x80}, []byte{0, 0x80}), nil, wanted, `[{"v":"-1.28"},{"v":"1.28"}]`, "")
 	expectRead(t, stored(decimal, append([]byte{0x80}, make([]byte, 15)...)), nil, wanted, "", "not exactly")
+}
+
+func TestAnAbsentColumnTakesThePartitionsValueBeforeItsDefault(t *testing.T) {
+	content := storeLevels(t, schema.NewByteArrayNode("dropped", parquet.Repetitions.Required, 9), []parquet.ByteArray{{'a'}, {'b'}}, nil, nil)
+	reader, err := datafile.Open(bytes.NewReader(content), int64(len(content)), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	seven, eight, null := map[int][]byte{1: {7, 0, 0, 0}}, map[int][]byte{1: {8, 0, 0, 0}}, map[int][]byte{1: nil}
+	for want, p := range map[string]datafile.Projection{
+		"[7 7]":            {Identity: seven, Defaults: eight},
+		"[8 8]":            {Defaults: eight},
+		"[(null) (null)]":  {Identity: null},
+		"engines disagree": {Identity: null, Defaults: eight},
+		"not of the type":  {Defaults: map[int][]byte{1: {8}}},
+	} {
+		p.Schema = oneColumn(iceberg.PrimitiveTypes.Int32)
+		var got string
+		for batch, err := range reader.Batches(p) {
+			if err != nil {
+				got += err.Error()
+			} else {
+				got += batch.Column(0).String()
+			}
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestARowThatWouldExhaustMemoryIsRefused(t *testing.T) {
+	const copies = 2100 // of one value in the dictionary
+	values, ones := slices.Repeat([]parquet.ByteArray{make([]byte, 64<<10)}, copies), slices.Repeat([]int16{1}, copies)
+	content := storeLevels(t, schema.NewByteArrayNode("v", parquet.Repetitions.Repeated, 1), values, ones, append([]int16{0}, ones[1:]...))
+	expectRead(t, content, nil, oneColumn(&iceberg.ListType{ElementID: 2, Element: iceberg.PrimitiveTypes.Binary}), "", "a row has more than 128 MiB")
 }

@@ -29,7 +29,9 @@ def list_of(id: int, element: Any) -> dict[str, Any]:
     return {"type": "list", "element-id": id, "element": element, "element-required": False}
 
 
-def case(name: str, table: pa.Table, columns: list[Any], want: list[Any] | str, mapping: Any = None, **options: Any) -> None:
+def case(
+    name: str, table: pa.Table, columns: list[Any], want: list[Any] | str, mapping: Any = None, **options: Any
+) -> None:
     """want is the rows, or a part of the reason for refusing the file."""
     path = f"{sys.argv[1]}/{len(cases)}.parquet"
     pq.write_table(table, path, **options)
@@ -37,7 +39,9 @@ def case(name: str, table: pa.Table, columns: list[Any], want: list[Any] | str, 
     cases.append({"name": name, "path": path, "schema": struct(*columns), "mapping": mapping, **outcome})
 
 
-def single(stored: pa.DataType, values: list[Any], wanted: str, want: list[Any] | str | None = None, **options: Any) -> None:
+def single(
+    stored: pa.DataType, values: list[Any], wanted: str, want: list[Any] | str | None = None, **options: Any
+) -> None:
     table = pa.table([pa.array([None, *values], stored)], pa.schema([field("old name", stored, 1)]))
     rows = want if isinstance(want, str) else [{"v": v} for v in [None, *(want or values)]]
     case(f"{stored} as {wanted} {options}", table, [column(1, "v", wanted)], rows, **options)
@@ -70,7 +74,13 @@ single(pa.float32(), [0.1], "double", [0.10000000149011612])
 single(pa.float64(), [0.5], "float", OTHER_TYPE)
 for precision in 3, 12, 30:
     for as_integer in False, True:
-        single(pa.decimal128(precision, 2), [Decimal("-1.25"), Decimal("9.99")], "decimal(38, 2)", ["-1.25", "9.99"], store_decimal_as_integer=as_integer)
+        single(
+            pa.decimal128(precision, 2),
+            [Decimal("-1.25"), Decimal("9.99")],
+            "decimal(38, 2)",
+            ["-1.25", "9.99"],
+            store_decimal_as_integer=as_integer,
+        )
 single(pa.decimal256(50, 2), [Decimal("-1.20")], "decimal(9, 1)", ["-1.2"])
 single(pa.decimal128(5, 1), [Decimal("-1.2")], "decimal(9, 3)", ["-1.200"])
 single(pa.decimal128(5, 2), [Decimal("1.25")], "decimal(9, 1)", INEXACT)
@@ -96,8 +106,20 @@ case("some ids", half, [a, b], [{"a": 1, "b": 2}], names)
 case("a column that was never the table's", bare, [a, column(3, "c", "long")], [{"a": 1}], names[:1])
 case("no ids and no mapping", bare, [a, b], "no name mapping")
 case("some ids and no mapping", half, [a, b], "no name mapping")
-case("a name in another case", bare, [a, column(2, "renamed", "long")], "seems to be", [names[0], {"field-id": 2, "names": ["b"]}])
-case("a mapping of other columns", bare, [column(3, "c", "long")], "none of its columns", [{"field-id": 3, "names": ["c"]}])
+case(
+    "a name in another case",
+    bare,
+    [a, column(2, "renamed", "long")],
+    "seems to be",
+    [names[0], {"field-id": 2, "names": ["b"]}],
+)
+case(
+    "a mapping of other columns",
+    bare,
+    [column(3, "c", "long")],
+    "none of its columns",
+    [{"field-id": 3, "names": ["c"]}],
+)
 case("ids against the mapping", half, [a, b], "in the name mapping", [{"field-id": 2, "names": ["a"]}])
 case("one id twice", bare, [a], "both have the id", [{"field-id": 1, "names": ["a", "B"]}])
 case("a required column is absent", half, [column(3, "c", "long", True)], "lacks the required", names)
@@ -115,7 +137,10 @@ def some(make: Any) -> Any:
 
 
 def entries() -> Any:
-    return [{"key": f"k{n}", "value": maybe({"tags": some(lambda: "t" * dice.randrange(4)), "on": maybe(n == 1)})} for n in range(dice.randrange(3))]
+    return [
+        {"key": f"k{n}", "value": maybe({"tags": some(lambda: "t" * dice.randrange(4)), "on": maybe(n == 1)})}
+        for n in range(dice.randrange(3))
+    ]
 
 
 # The children of lists and maps have no ids, as in Delta Kernel's files.
@@ -126,12 +151,28 @@ nested = pa.Table.from_pylist(rows, stored)
 
 
 def map_of(*fields: Any) -> dict[str, Any]:
-    return column(4, "m", {"type": "map", "key-id": 5, "key": "string", "value-id": 6, "value": struct(*fields), "value-required": False})
+    return column(
+        4,
+        "m",
+        {"type": "map", "key-id": 5, "key": "string", "value-id": 6, "value": struct(*fields), "value-required": False},
+    )
 
 
-columns = [column(1, "grid", list_of(2, list_of(3, "long"))), map_of(column(7, "tags", list_of(8, "string")), column(9, "on", "boolean"))]
+columns = [
+    column(1, "grid", list_of(2, list_of(3, "long"))),
+    map_of(column(7, "tags", list_of(8, "string")), column(9, "on", "boolean")),
+]
 case("nested", nested, columns, rows, row_group_size=1700, data_page_size=500, write_batch_size=70)
-case("nested in version 2 pages", nested, columns, rows, data_page_version="2.0", use_dictionary=False, use_compliant_nested_type=False, data_page_size=500)
+case(
+    "nested in version 2 pages",
+    nested,
+    columns,
+    rows,
+    data_page_version="2.0",
+    use_dictionary=False,
+    use_compliant_nested_type=False,
+    data_page_size=500,
+)
 emptied = [{"m": row["m"] and [{"key": e["key"], "value": e["value"] and {}} for e in row["m"]]} for row in rows]
 case("a struct whose fields were all replaced", nested, [map_of(column(10, "new", "int"))], emptied)
 case("no rows", nested.slice(0, 0), columns, [])
@@ -144,7 +185,13 @@ for version in "1.0", "2.0":
 for encoding in "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY":
     single(pa.string(), long, "string", use_dictionary=False, column_encoding=encoding)
 for encoding in "DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT":
-    single(pa.int64(), [maybe(dice.randrange(2**40)) for _ in range(3000)], "long", use_dictionary=False, column_encoding=encoding)
+    single(
+        pa.int64(),
+        [maybe(dice.randrange(2**40)) for _ in range(3000)],
+        "long",
+        use_dictionary=False,
+        column_encoding=encoding,
+    )
 single(pa.string(), [""] * 3000 + ["w" * 100_000] * 100, "string")
 
 json.dump(cases, sys.stdout)
