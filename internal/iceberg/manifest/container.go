@@ -53,11 +53,16 @@ func open(content []byte, p *projection) (c container, err error) {
 
 // each decodes every record. An error of visit ends it, and is returned as it is.
 func each[T any](c container, visit func(*T) error) error {
+	return eachInto(c, func() *T { return new(T) }, visit)
+}
+
+// eachInto is each for records that come from blank.
+func eachInto[T any](c container, blank func() *T, visit func(*T) error) error {
 	var unpacked bytes.Buffer
 	for rest := c.blocks; len(rest) > 0; {
 		count, records, after, err := c.next(rest, &unpacked)
 		for ; count > 0 && err == nil; count-- {
-			record := new(T)
+			record := blank()
 			records, err = c.Decode(records, record)
 			if err != nil {
 				break

@@ -79,15 +79,66 @@ func (all ByColumn[V]) Of(id int) (value V, found bool) {
 
 // storedEntry is an Entry as a manifest holds it.
 type storedEntry struct {
+	entryHeader
+	File storedFile `avro:"data_file"`
+}
+
+type entryHeader struct {
 	Status       int32  `avro:"status"`
 	Snapshot     *int64 `avro:"snapshot_id"`
 	Sequence     *int64 `avro:"sequence_number"`
 	FileSequence *int64 `avro:"file_sequence_number"`
-	File         struct {
-		File
-		Tuple     map[string]any `avro:"partition"`
-		BlockSize int64          `avro:"block_size_in_bytes"`
+}
+
+type storedFile struct {
+	File
+	Tuple     map[string]any `avro:"partition"`
+	BlockSize int64          `avro:"block_size_in_bytes"`
+}
+
+// decodedEntry is a storedEntry that Read uses over and over. Its statistics hide those of File, in the one
+// shape that the Avro library decodes without reflection, and into the memory of the entry before.
+type decodedEntry struct {
+	entryHeader
+	File struct {
+		storedFile
+		ColumnSizes *[]*Metric[int64]  `avro:"column_sizes"`
+		ValueCounts *[]*Metric[int64]  `avro:"value_counts"`
+		NullCounts  *[]*Metric[int64]  `avro:"null_value_counts"`
+		NaNCounts   *[]*Metric[int64]  `avro:"nan_value_counts"`
+		LowerBounds *[]*Metric[string] `avro:"lower_bounds"`
+		UpperBounds *[]*Metric[string] `avro:"upper_bounds"`
 	} `avro:"data_file"`
+}
+
+// blank forgets all that an Entry may share with it.
+func (d *decodedEntry) blank() *decodedEntry {
+	clear(d.File.Tuple)
+	d.File.File = File{}
+	return d
+}
+
+// file returns a copy, with its statistics.
+func (d *decodedEntry) file() File {
+	from, f := &d.File, d.File.File
+	f.ColumnSizes, f.ValueCounts = copyMetrics(from.ColumnSizes), copyMetrics(from.ValueCounts)
+	f.NullCounts, f.NaNCounts = copyMetrics(from.NullCounts), copyMetrics(from.NaNCounts)
+	f.LowerBounds, f.UpperBounds = copyMetrics(from.LowerBounds), copyMetrics(from.UpperBounds)
+	return f
+}
+
+// copyMetrics leaves out the nulls that some writers' schemas allow.
+func copyMetrics[V any](decoded *[]*Metric[V]) ByColumn[V] {
+	if decoded == nil {
+		return nil
+	}
+	all := make(ByColumn[V], 0, len(*decoded))
+	for _, m := range *decoded {
+		if m != nil {
+			all = append(all, *m)
+		}
+	}
+	return all
 }
 
 // Detail says how much of each entry to read.
@@ -121,8 +172,8 @@ func Read(content []byte, m Listed, spec metadata.Spec, detail Detail, visit fun
 		return err
 	}
 	tuples, live, nextRowID := newTupleReader(spec, c.partition), 0, m.FirstRowID
-	err = each(c, func(stored *storedEntry) error {
-		e := stored.inherit(m)
+	err = eachInto(c, new(decodedEntry).blank, func(stored *decodedEntry) error {
+		e := stored.inherit(m, stored.file())
 		e.Partition = tuples.read(stored.File.Tuple)
 		switch {
 		case m.FirstRowID == nil || e.Content != Data:
@@ -141,9 +192,9 @@ func Read(content []byte, m Listed, spec metadata.Spec, detail Detail, visit fun
 	return m.named().CheckWhole(content, live)
 }
 
-func (s *storedEntry) inherit(m Listed) *Entry {
+func (s *entryHeader) inherit(m Listed, f File) *Entry {
 	// An old entry without a number is from format 1, where all are 0.
-	e := &Entry{Status: s.Status, SnapshotID: m.AddedBy, FileSequenceNumber: Unassigned, File: s.File.File}
+	e := &Entry{Status: s.Status, SnapshotID: m.AddedBy, FileSequenceNumber: Unassigned, File: f}
 	if s.Status == Added || m.SequenceNumber == 0 {
 		e.SequenceNumber, e.FileSequenceNumber = m.SequenceNumber, m.SequenceNumber
 	}

@@ -67,7 +67,7 @@ func (w *Writer) Add(e *Entry) error {
 	if len(e.Partition) != len(w.spec.Fields) || !e.Partition.Known() {
 		return fmt.Errorf("the partition of %q does not fit partition spec %d", e.Path, w.spec.ID)
 	}
-	stored := storedEntry{Status: e.Status, Snapshot: &e.SnapshotID}
+	stored := storedEntry{entryHeader: entryHeader{Status: e.Status, Snapshot: &e.SnapshotID}}
 	if e.SequenceNumber != Unassigned {
 		stored.Sequence = &e.SequenceNumber
 	}
