@@ -108,6 +108,9 @@ func (f *file) mendPartition() error {
 			continue
 		}
 		id, t := field.SourceID(), field.resultType
+		if _, inSomeSchema := f.schemas.latest[id]; !inSomeSchema {
+			continue
+		}
 		s, bounds := f.span(id, t).ordered(t), f.statistics(id, t)
 		switch {
 		case !s.mayHaveValue && !s.mayHaveNaN:

@@ -3,6 +3,7 @@ package planner_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"strings"
 	"testing"
@@ -140,6 +141,21 @@ func TestAnEntrysContentCountsAndNotItsLists(t *testing.T) {
 			c.wantTasks(request, "a1[a]-a-deletes a2[a]-a-deletes b1[b] b2[b] c1[c]")
 		}
 	}
+}
+
+func TestAPlanThatStartsAgainMayReplaceAPageWithAShorterOne(t *testing.T) {
+	c := craft(t, planner.Config{PageBytes: 1 << 20}, 2, "")
+	// Each task takes 440 KB that gzip can only halve, so two share a page and need two items.
+	dice := rand.NewChaCha8([32]byte{})
+	large := func(content int32, name string) manifest.File {
+		f := c.file(content, name)
+		f.KeyMetadata = make([]byte, 220_000)
+		_, _ = dice.Read(f.KeyMetadata) // It never fails.
+		return f
+	}
+	c.commit(nil, c.manifest(manifest.Data, large(manifest.Data, "b1"), large(manifest.Data, "b2"), large(manifest.Data, "b3"),
+		large(manifest.Data, "a1"), large(manifest.Data, "b4"), large(manifest.PositionDeletes, "a-deletes")))
+	c.wantTasks(`{}`, "b1[b] b2[b] b3[b] a1[a]-a-deletes b4[b]")
 }
 
 func TestASnapshotWithoutAManifestListIsPlanned(t *testing.T) {
