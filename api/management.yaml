@@ -859,7 +859,7 @@ components:
       type: object
       required: [policy, paused, running, troubles, health]
       properties:
-        policy: {description: The table's maintenance properties with those that it inherits., type: object, additionalProperties: {type: string}}
+        policy: {description: The table's maintenance properties with those that it inherits. A job whose switch is absent follows `serac.maintenance`., type: object, additionalProperties: {type: string}}
         paused: {description: Whether a restore has paused maintenance., type: boolean}
         running: {type: boolean}
         runner: {$ref: '#/components/schemas/Runner'}

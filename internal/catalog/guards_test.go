@@ -53,6 +53,8 @@ func TestIcebergsDefaultsGuardOnlyATableThatSeracExpires(t *testing.T) {
 	writer.Post(table, rig.Updates(rig.SetProperty(snapshotAge, "1"), rig.SetProperty(gcEnabled, "true"))).Is(200)
 	writer.Post(rig.TablePath("db", "u"), sets(snapshotAge, "1")).Is(403)
 	writer.Post(rig.TablePath("db", "u"), sets(gcEnabled, "false")).Is(200)
+	c.CreateTable("db", "v", having("serac.maintenance", "auto")).Is(200)
+	writer.Post(rig.TablePath("db", "v"), sets(snapshotAge, "1")).Is(403)
 }
 
 func setsRef(name, kind string, retention rig.Object) rig.Object {

@@ -179,7 +179,7 @@ func (s *session) showMaintenance(ctx context.Context, path string) error {
 		rows = append(rows, []string{"Policy", key + "=" + status.Policy[key]})
 	}
 	for _, key := range status.Ignored {
-		rows = append(rows, []string{"Ignored", key + "=true came with the table's metadata file; set it in this catalog to switch it on"})
+		rows = append(rows, []string{"Ignored", key + "=" + property.OnValue(key) + " came with the table's metadata file; set it in this catalog to switch it on"})
 	}
 	if status.FilesStay != "" {
 		rows = append(rows, []string{"Files stay", status.FilesStay})

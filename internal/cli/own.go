@@ -40,7 +40,7 @@ func newOwnCommand() *cobra.Command {
 		updates := map[string]string{property.OwnsFiles.Name: "true"}
 		if *switches {
 			for _, name := range before.Ignored {
-				updates[name] = "true"
+				updates[name] = property.OnValue(name)
 			}
 		}
 		commit := map[string]any{"requirements": []any{}, "updates": []any{map[string]any{"action": "set-properties", "updates": updates}}}

@@ -39,14 +39,19 @@ func TestAnExportedTableIsLeftAloneUntilItIsOwnedAgain(t *testing.T) {
 }
 
 func TestOwningATableSwitchesItsJobsOnOnlyIfAsked(t *testing.T) {
-	_, admin := guarded(t)
-	c := admin.rest()
-	c.CreateNamespace("db").Is(200)
-	file := c.CreateTable("db", "t", rig.Object{"properties": rig.Object{"serac.maintenance.expire": "true"}}).Table().MetadataLocation
-	c.Post(rig.TablePath("db", "t")+"/unregister", nil).Is(200)
-	admin.does("register db.t " + file)
-	admin.does("own db.t --yes", "stay off without --switches: serac.maintenance.expire")
-	admin.does("maintain db.t --status", "Ignored serac.maintenance.expire=true came with")
-	admin.does("own db.t --yes --switches")
-	admin.does("maintain db.t --status", "Policy serac.maintenance.expire=true")
+	for name, on := range map[string]string{"serac.maintenance.expire": "true", "serac.maintenance": "auto"} {
+		t.Run(name, func(t *testing.T) {
+			_, admin := guarded(t)
+			c := admin.rest()
+			c.CreateNamespace("db").Is(200)
+			file := c.CreateTable("db", "t", rig.Object{"properties": rig.Object{name: on}}).Table().MetadataLocation
+			c.Post(rig.TablePath("db", "t")+"/unregister", nil).Is(200)
+			admin.does("register db.t " + file)
+			admin.does("own db.t --yes", "stay off without --switches: "+name)
+			admin.does("maintain db.t --status", "Ignored "+name+"="+on+" came with")
+			admin.does("own db.t --yes --switches")
+			admin.does("maintain db.t --status", "Policy "+name+"="+on)
+			admin.does("maintain db.t --yes", "expire nothing to do")
+		})
+	}
 }

@@ -83,6 +83,21 @@ func TestABatchOfCommitsToOneTableCostsOneRead(t *testing.T) {
 	})
 }
 
+func TestAutoSwitchesOnEveryJobOfIdleTables(t *testing.T) {
+	each(t, func(t *testing.T, w *world) {
+		w.create("t", nil)
+		w.create("exempt", rig.Object{"serac.maintenance": "off"})
+		w.create("kept", rig.Object{"serac.maintenance.expire": "false"})
+		w.runs(0)
+		w.client.Post(rig.Management+"properties", rig.Object{"updates": rig.Object{"serac.maintenance": "AUTO"}}).Is(204)
+		same(t, slices.Sorted(slices.Values(w.after(0))), []string{"compact kept", "compact t", "expire t"})
+
+		w.client.Post("namespaces/db/properties", rig.Object{"updates": rig.Object{"serac.maintenance": "off"}}).Is(200)
+		w.commit("t")
+		w.runs(interval)
+	})
+}
+
 func TestAnInheritedPolicyReachesIdleTables(t *testing.T) {
 	each(t, func(t *testing.T, w *world) {
 		w.client.CreateNamespace("db", "deep").Is(200)

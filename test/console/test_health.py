@@ -53,6 +53,13 @@ def test_expiry_is_advised_previewed_and_run(page: Page, catalog: Catalog) -> No
     manifests.write_bytes(whole)
 
 
+def test_auto_schedules_every_job_that_is_not_switched_off(page: Page, catalog: Catalog) -> None:
+    catalog.namespace("auto")
+    catalog.table("auto", name="t", properties={"serac.maintenance": "Auto", "serac.maintenance.expire": "false"})
+    page.goto(catalog.link("table/auto.t/health"))
+    expect(page.locator(".jobs .badge")).to_have_text(["scheduled", "scheduled", "not scheduled", "scheduled"])
+
+
 def test_the_command_reaches_an_oddly_named_table_from_a_shell(page: Page, catalog: Catalog, tmp_path: Path) -> None:
     name = "it's $HOME `x` \\ 100% v1.2 é"
     catalog.namespace("-odd")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/iceberg/property"
@@ -47,7 +46,7 @@ type Consent struct {
 func OnArrival(properties map[string]string) Consent {
 	c := Consent{Standing: Arrived}
 	for _, p := range switches {
-		if p.IsTrue(properties) {
+		if property.SetsOn(properties, p.Name) {
 			c.Ignored = append(c.Ignored, p.Name)
 		}
 	}
@@ -64,7 +63,7 @@ func OnFinding(file string) Consent {
 
 // switches let Serac change or delete a table's files. Those that are off, and serac.protected,
 // only guard the table, so they hold wherever it goes.
-var switches = []*property.Property{property.RebaseAppends, property.Compact, property.Manifests, property.Expire, property.Orphans}
+var switches = []*property.Property{property.RebaseAppends, property.Maintenance, property.Compact, property.Manifests, property.Expire, property.Orphans}
 
 // Reason says why there is no consent, and how to give it. It is "" if there is.
 func (c Consent) Reason() string {
@@ -95,8 +94,8 @@ func (c Consent) InForce(properties map[string]string) map[string]string {
 		return properties
 	}
 	rest := maps.Clone(properties)
-	maps.DeleteFunc(rest, func(name, value string) bool {
-		return strings.EqualFold(value, "true") && slices.Contains(c.Ignored, name)
+	maps.DeleteFunc(rest, func(name, _ string) bool {
+		return property.SetsOn(properties, name) && slices.Contains(c.Ignored, name)
 	})
 	return rest
 }
@@ -108,7 +107,7 @@ func (c Consent) Setting(before, sets map[string]string, atMS int64) (_ Consent,
 	}
 	inPassing := c.repeatsInPassing(before, sets)
 	means := func(name string) bool {
-		return strings.EqualFold(sets[name], "true") && (!inPassing || sets[name] != before[name])
+		return property.SetsOn(sets, name) && (!inPassing || sets[name] != before[name])
 	}
 	next := c
 	next.Ignored = slices.DeleteFunc(slices.Clone(c.Ignored), means)
@@ -138,7 +137,7 @@ func (c Consent) repeatsInPassing(before, sets map[string]string) bool {
 // Removing returns the consent after a change of properties that takes back what gave it, or an ignored switch.
 func (c Consent) Removing(before, after map[string]string) (_ Consent, changed bool) {
 	next := c
-	next.Ignored = slices.DeleteFunc(slices.Clone(c.Ignored), func(name string) bool { return !strings.EqualFold(after[name], "true") })
+	next.Ignored = slices.DeleteFunc(slices.Clone(c.Ignored), func(name string) bool { return !property.SetsOn(after, name) })
 	if c.Standing == Given && property.OwnsFiles.IsTrue(before) && !property.OwnsFiles.IsTrue(after) {
 		next.Standing = Withdrawn
 	}
@@ -174,8 +173,8 @@ func LiftedGuard(from, to *metadata.Table) string {
 func keepsFiles(p *property.Property, before, after map[string]string) bool {
 	_, stays := after[p.Name]
 	switch p {
-	case property.OwnsFiles, property.Expire, property.Orphans, property.GCEnabled:
-		return !p.IsTrue(before)
+	case property.OwnsFiles, property.Maintenance, property.Expire, property.Orphans, property.GCEnabled:
+		return !property.SetsOn(before, p.Name)
 	case property.ExpireGrace, property.OrphansMinAge:
 		return p.KeepsLess(after, before)
 	}

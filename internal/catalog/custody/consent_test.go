@@ -136,6 +136,24 @@ func TestSwitchesThatArriveAreOffUntilTheyAreSetHere(t *testing.T) {
 	same(t, s.status().Ignored, nil)
 }
 
+func TestAnAutoThatArrivesIsOffUntilItIsSetHere(t *testing.T) {
+	const all, expire = "serac.maintenance", "serac.maintenance.expire"
+	s := local(t, all, "Auto")
+	s.Client.Post(rig.Management+"properties", rig.Object{"updates": rig.Object{expire: "false"}}).Is(204)
+	switches := func() []string { p := s.status().Policy; return []string{p[all], p[expire]} }
+	s.registerAnew()
+	s.set(owns, "true")
+	writer := s.Client.Holder("writers", "write", rig.On("db", "t"))
+	writer.Post(killpoints.Path, rig.Updates(rig.SetProperty(all, "Auto"))).Is(200)
+	same(t, switches(), []string{"", "false"})
+	same(t, s.status().Ignored, []string{all})
+
+	s.set(all, "Auto")
+	same(t, switches(), []string{"Auto", ""})
+	same(t, s.status().Ignored, nil)
+	writer.Post(killpoints.Path, rig.Updates(rig.SetProperty(all, "off"))).Fails(403, "ForbiddenException", "to change the property "+all)
+}
+
 var trimming = []string{"write.metadata.delete-after-commit.enabled", "true", "write.metadata.previous-versions-max", "1"}
 
 func TestACommitDeletesOldMetadataOnlyThroughTheGate(t *testing.T) {
@@ -223,6 +241,7 @@ func TestAnEarlierFileThatLacksAGuardEndsTheConsent(t *testing.T) {
 		owns + "=false":                          rig.SetProperty(owns, "false"),
 		"gc.enabled=false":                       rig.SetProperty("gc.enabled", "false"),
 		"serac.maintenance.expire=false":         rig.SetProperty("serac.maintenance.expire", "false"),
+		"serac.maintenance=off":                  rig.SetProperty("serac.maintenance", "off"),
 		"expire.grace-ms=9":                      rig.SetProperty("serac.maintenance.expire.grace-ms", "9"),
 		"history.expire.max-snapshot-age-ms=9":   rig.SetProperty("history.expire.max-snapshot-age-ms", "9"),
 		"history.expire.min-snapshots-to-keep=2": rig.SetProperty("history.expire.min-snapshots-to-keep", "2"),

@@ -46,11 +46,7 @@ func LayersOver(ctx context.Context, authz *auth.Authorizer, ns naming.Namespace
 func (over layers) Policy(own map[string]string) map[string]string {
 	policy := map[string]string{}
 	for _, l := range append(slices.Clip(over), layer{properties: own}) {
-		for key, value := range l.properties {
-			if property.IsInherited(key) {
-				policy[key] = value
-			}
-		}
+		property.Override(policy, l.properties)
 	}
 	return policy
 }

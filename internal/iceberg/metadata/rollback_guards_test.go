@@ -29,7 +29,7 @@ func child(id, parent int64, schema int) string {
 
 func TestARollbackNeitherRestoresNorRemovesAGuard(t *testing.T) {
 	for _, key := range []string{
-		"serac.owns-files", "serac.maintenance.expire", "Serac.Protected", "gc.enabled", "gc.enable", "history.expire.max-ref-age-ms",
+		"serac.owns-files", "serac.maintenance", "serac.maintenance.expire", "Serac.Protected", "gc.enabled", "gc.enable", "history.expire.max-ref-age-ms",
 		"write.metadata.delete-after-commit.enabled", "write.metadata.previous-versions-max",
 	} {
 		values := []string{"true", "false"}

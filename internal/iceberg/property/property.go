@@ -74,6 +74,8 @@ type Property struct {
 	// Guard marks those of Iceberg's properties that keep files from being deleted.
 	Guard   bool
 	Meaning string
+	// isJobSwitch marks a job's own switch, which follows Maintenance where it is not set.
+	isJobSwitch bool
 }
 
 var (
@@ -89,21 +91,19 @@ func define(p Property) *Property {
 // Named returns the property of exactly that name, or nil.
 func Named(name string) *Property { return byName[name] }
 
-// Switch returns the property that switches a maintenance job on, or nil if it has none.
-func Switch(job string) *Property { return byName[maintenancePrefix+job] }
-
 // IsSerac reports whether a name is meant to be one of Serac's own: in any letter case, with
 // stray spaces, and whether or not such a property exists.
 func IsSerac(name string) bool { return strings.HasPrefix(tidy(name), Prefix) }
 
 func tidy(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), "")) }
 
-// IsInherited reports whether a property is part of a table's maintenance policy, which it takes
-// from its namespaces and its warehouse unless it sets the property itself.
-func IsInherited(name string) bool { return byName[name] != nil && byName[name].Levels == policy }
-
 // Bool reads a Boolean. A bad value gives false, and an error that names the property.
+// A job's switch that is not set is true if Maintenance is auto.
 func (p *Property) Bool(properties map[string]string) (bool, error) {
+	if _, set := properties[p.Name]; p.isJobSwitch && !set {
+		mode, err := Maintenance.Text(properties)
+		return mode == auto, err
+	}
 	text, err := p.Text(properties)
 	return err == nil && text == "true", err
 }

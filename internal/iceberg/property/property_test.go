@@ -30,6 +30,8 @@ func TestAProblemSaysWhatToWriteInstead(t *testing.T) {
 		{table, "history.expire.min-snapshots", "9", "the nearest is history.expire.min-snapshots-to-keep", true},
 		{table, "history.expiry.max-snapshot-age-ms", "9", "the nearest is history.expire.max-snapshot-age-ms", true},
 		{table, "Scan-Planning-Mode", "server", "the nearest is scan-planning-mode", false},
+		{table, "serac.Maintenance", "auto", "the nearest is serac.maintenance", true},
+		{table, "serac.maintenance", "true", "use auto or off", true},
 		{table, "gc.enabled", "no", "use true or false", true},
 		{table, "gc.enabled", "true ", `is "true ": use true or false`, true},
 		{table, "serac.protected", "", "use true or false", true},
@@ -82,5 +84,41 @@ func TestValuesAreReadWithTheirDefaults(t *testing.T) {
 	}
 	if !property.IsSerac(" Serac .x") || property.IsSerac("seracs.x") {
 		t.Error("IsSerac goes by the prefix, in any case and with any spaces")
+	}
+}
+
+func TestTheNearestLevelSwitchesAJobAndThereItsOwnSwitchWins(t *testing.T) {
+	const all, compact, expire = "serac.maintenance", "serac.maintenance.compact", "serac.maintenance.expire"
+	for _, c := range []struct {
+		levels []map[string]string
+		want   string
+	}{
+		{nil, ""},
+		{[]map[string]string{{all: "Auto"}, {"owner": "ops"}}, "compact manifests expire orphans"},
+		{[]map[string]string{{all: "auto"}, {all: "OFF"}}, ""},
+		{[]map[string]string{{all: "auto"}, {expire: "false"}}, "compact manifests orphans"},
+		{[]map[string]string{{all: "auto", expire: "false"}, {}}, "compact manifests orphans"},
+		{[]map[string]string{{expire: "false"}, {all: "auto"}}, "compact manifests expire orphans"},
+		{[]map[string]string{{expire: "true"}, {all: "off"}}, ""},
+		{[]map[string]string{{all: "auto"}, {all: "off", compact: "true"}}, "compact"},
+		{[]map[string]string{{compact: "true"}, {all: "off"}, {expire: "true"}}, "expire"},
+	} {
+		policy := map[string]string{}
+		property.Override(policy, map[string]string{property.ExpireGrace.Name: "7"})
+		for _, own := range c.levels {
+			property.Override(policy, own)
+		}
+		var on []string
+		for _, job := range []string{"compact", "manifests", "expire", "orphans"} {
+			if property.Switch(job).IsTrue(policy) {
+				on = append(on, job)
+			}
+		}
+		if got := strings.Join(on, " "); got != c.want || policy[property.ExpireGrace.Name] != "7" || property.RebaseAppends.IsTrue(policy) {
+			t.Errorf("%v: %q are on by %v, want %q", c.levels, got, policy, c.want)
+		}
+	}
+	if on, err := property.Expire.Bool(map[string]string{all: "yes"}); on || err == nil || !strings.Contains(err.Error(), `serac.maintenance is "yes"`) {
+		t.Error(on, err)
 	}
 }

@@ -35,6 +35,10 @@ var (
 
 // The maintenance jobs.
 var (
+	Maintenance = define(Property{
+		Name: Prefix + "maintenance", Type: Choice, Choices: []string{auto, "off"}, Default: "off", Levels: policy,
+		Meaning: "`auto` switches on all four jobs, two of which delete files",
+	})
 	// The default lets a stream leave enough small files to be worth a run.
 	Interval = define(Property{
 		Name: maintenancePrefix + "interval-ms", Type: Milliseconds, Most: (365 * day).Milliseconds(), Default: ms(5 * time.Minute), Levels: policy,
@@ -124,7 +128,7 @@ var (
 )
 
 func defineSwitch(job, does string) *Property {
-	return define(Property{Name: maintenancePrefix + job, Type: Boolean, Default: "false", Levels: policy, Meaning: "Switches on the job that " + does})
+	return define(Property{Name: maintenancePrefix + job, Type: Boolean, Default: "false", Levels: policy, Meaning: "Switches on the job that " + does, isJobSwitch: true})
 }
 
 func ms(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }

@@ -17,6 +17,17 @@ import { countsInWords, JOBS, keptFor, RUNNERS, runner } from "./run.js";
  */
 
 const RECENT_RUNS = 10;
+const ALL_JOBS = "serac.maintenance";
+
+/**
+ * A job's own switch comes before the one for all jobs. The policy leaves out switches that a nearer level overrides.
+ * @param {string} job
+ * @param {Maintenance["policy"]} policy
+ */
+function isOn(job, policy) {
+  const own = policy[`${ALL_JOBS}.${job}`];
+  return own === undefined ? policy[ALL_JOBS]?.toLowerCase() === "auto" : own.toLowerCase() === "true";
+}
 
 /** @param {import("./metadata.js").Visit} visit */
 export async function healthTab({ place, signal, pointer, onChange }) {
@@ -54,8 +65,7 @@ export async function healthTab({ place, signal, pointer, onChange }) {
     );
     for (const { job, state } of jobs) {
       const helps = findings.some((f) => f.job === job && f.status === "attention" && !f.obstacle);
-      const on = now.policy[`serac.maintenance.${job}`]?.toLowerCase() === "true";
-      const runs = on && !idle;
+      const runs = isOn(job, now.policy) && !idle;
       fill(
         state,
         badge(runs ? "scheduled" : "not scheduled", runs ? "good" : ""),
@@ -85,7 +95,9 @@ export async function healthTab({ place, signal, pointer, onChange }) {
           "Add ",
           h("code", null, "--dry-run"),
           " to change nothing. To schedule it, set the property ",
-          h("code", null, `serac.maintenance.${job}=true`),
+          h("code", null, `${ALL_JOBS}.${job}=true`),
+          ", or for all jobs ",
+          h("code", null, `${ALL_JOBS}=auto`),
           ".",
         ),
       ]),
@@ -142,7 +154,7 @@ function policy({ policy, paused, running, troubles, "next-run-at": next, "files
       h(
         "p",
         { class: "notice" },
-        h("code", null, `${name}=true`),
+        h("code", null, `${name}=${name === ALL_JOBS ? "auto" : "true"}`),
         " came with the table's metadata file. Set it in this catalog to switch it on.",
       ),
     ),
