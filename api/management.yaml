@@ -885,12 +885,13 @@ components:
             type: object
             required: [check, status, text, job, enabled]
             properties:
-              check: {description: 'Such as small-files, delete-files or old-snapshots.', type: string}
+              check: {description: 'Such as small-files, delete-files, old-snapshots or metadata-files.', type: string}
               status: {enum: [ok, attention, unknown]}
               text: {type: string}
               job: {description: The one that helps., enum: [compact, manifests, expire, orphans]}
               enabled: {description: Whether the policy has the job on., type: boolean}
               obstacle: {description: Why the job could not help., type: string}
+              advice: {description: What to do where one run of the job is not the cure., type: string}
     Difference:
       type: object
       required: [from, to, complete, changes]

@@ -53,4 +53,6 @@ type Finding struct {
 	Enabled bool   `json:"enabled"`
 	// Obstacle says why the job could not help.
 	Obstacle string `json:"obstacle,omitzero"`
+	// Advice says what to do, where one run of the job is not the cure.
+	Advice string `json:"advice,omitzero"`
 }

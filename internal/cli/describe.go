@@ -164,6 +164,8 @@ func (p *sheet) table(d description, suggest func(format string, args ...any) st
 		p.item(f.Check, f.Status, f.Text)
 		switch command := suggest("maintain %s --job %s", shellWord(d.Name), f.Job); {
 		case f.Status == health.OK:
+		case f.Advice != "":
+			p.item("", "", f.Advice)
 		case f.Obstacle != "":
 			p.item("", "", "The job "+f.Job+" cannot help: "+f.Obstacle)
 		case f.Status == health.Unknown:

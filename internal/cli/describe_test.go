@@ -120,3 +120,19 @@ func TestUsersTextCannotSteerTheTerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestDescribeAdvisesAPropertyForMetadataFilesThatPileUp(t *testing.T) {
+	_, admin := guarded(t)
+	c := admin.rest()
+	c.CreateNamespace("db").Is(200)
+	c.CreateTable("db", "t", rig.Object{"properties": rig.Object{"write.metadata.previous-versions-max": "1"}}).Is(200)
+	set := func(name, value string) {
+		c.Post(rig.TablePath("db", "t"), rig.Updates(rig.SetProperty(name, value))).Is(200)
+	}
+	for i := range 101 {
+		set("offset", fmt.Sprint(i))
+	}
+	admin.does("describe db.t", "metadata-files attention Up to 100 metadata files", "Set serac.maintenance.orphans=true")
+	set("serac.maintenance.orphans", "true")
+	admin.does("describe db.t", "metadata-files ok")
+}

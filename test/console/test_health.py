@@ -60,6 +60,24 @@ def test_auto_schedules_every_job_that_is_not_switched_off(page: Page, catalog: 
     expect(page.locator(".jobs .badge")).to_have_text(["scheduled", "scheduled", "not scheduled", "scheduled"])
 
 
+def test_metadata_files_that_pile_up_are_cured_by_a_property(page: Page, catalog: Catalog) -> None:
+    def commit(name: str, value: str) -> None:
+        updates = [{"action": "set-properties", "updates": {name: value}}]
+        catalog.call("POST", path("pile", table="t"), {"requirements": [], "updates": updates})
+
+    catalog.namespace("pile")
+    catalog.table("pile", name="t", properties={"write.metadata.previous-versions-max": "1"})
+    for n in range(101):
+        commit("offset", str(n))
+    page.goto(catalog.link("table/pile.t/health"))
+    check = page.locator(".findings > li", has_text="Metadata files")
+    expect(check).to_contain_text("write.metadata.delete-after-commit.enabled=true")
+    expect(page.get_by_role("listitem", name="Orphan removal").locator(".badge")).to_have_text(["not scheduled"])
+    commit("write.metadata.delete-after-commit.enabled", "true")
+    page.reload()
+    expect(check).to_contain_text("Commits delete")
+
+
 def test_the_command_reaches_an_oddly_named_table_from_a_shell(page: Page, catalog: Catalog, tmp_path: Path) -> None:
     name = "it's $HOME `x` \\ 100% v1.2 é"
     catalog.namespace("-odd")

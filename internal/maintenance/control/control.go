@@ -67,7 +67,10 @@ func CheckHealth(ctx context.Context, authz *auth.Authorizer, id naming.Ident) (
 	if err != nil {
 		return Checkup{}, err
 	}
-	s := health.Subject{Table: d.(*metadata.Table), Policy: facts.Policy, WhyKeepFiles: facts.WhyKeepFiles(), WhyNotRun: p.WhyNotMaintain()}
+	s := health.Subject{
+		Table: d.(*metadata.Table), Policy: facts.Policy, MetadataLocation: p.MetadataLocation,
+		WhyKeepFiles: facts.WhyKeepFiles(), WhyNotRun: p.WhyNotMaintain(),
+	}
 	switch {
 	case p.CheckWritable() != nil:
 		s.WhyNotRun = "the table is read-only"

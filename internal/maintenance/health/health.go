@@ -34,13 +34,15 @@ type Finding api.Finding
 type Subject struct {
 	Table  *metadata.Table
 	Policy map[string]string
+	// MetadataLocation is the table's current metadata file.
+	MetadataLocation string
 	// WhyNotRun stops every job, and WhyKeepFiles those that delete. They are "" if nothing does.
 	WhyNotRun, WhyKeepFiles string
 }
 
-// Check returns the findings on small files, delete files and old snapshots.
+// Check returns the findings on small files, delete files, old snapshots and metadata files.
 func Check(s Subject, now time.Time) []Finding {
-	return append(s.files(), s.oldSnapshots(now))
+	return append(s.files(), s.oldSnapshots(now), s.metadataFiles())
 }
 
 // finding starts one whose status is Unknown. badSetting is from reading the job's settings.

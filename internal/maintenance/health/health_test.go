@@ -51,18 +51,54 @@ func TestFindings(t *testing.T) {
 		"a bad age":             {summary: tiny, subject: health.Subject{Policy: policy{age: "-1"}}, check: old, status: health.Unknown, text: "cannot be read", obstacle: age},
 		"encrypted":             {summary: tiny, properties: `"encryption.key-id":"k"`, check: old, status: health.OK, text: "none", obstacle: "encrypted"},
 	} {
-		var err error
-		c.subject.Table, err = metadata.ParseTable(fmt.Appendf(nil, `{"format-version":%d,"table-uuid":"9c12d441-03fe-4693-9a96-a0705ddf69c1","location":"/t",
-			"last-updated-ms":1,"last-column-id":1,"last-sequence-number":0,"next-row-id":0,"last-partition-id":1000,"properties":{%s},
-			"current-schema-id":0,"schemas":[{"schema-id":0,"type":"struct","fields":[{"id":1,"name":"id","type":"long","required":false}]}],
-			"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[%s]}],"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],
-			"current-snapshot-id":2,"snapshots":[{"snapshot-id":1,"timestamp-ms":1,"manifest-list":"/t/1"},
-			{"snapshot-id":2,"parent-snapshot-id":1,"timestamp-ms":1,"manifest-list":"/t/2","summary":{"operation":"append",%s}}]}`, cmp.Or(c.format, 2), c.properties, c.spec, c.summary))
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
+		c.subject.Table = parse(t, cmp.Or(c.format, 2), c.properties, c.spec, c.summary)
 		f := health.Check(c.subject, time.UnixMilli(1000))[c.check]
 		if f.Status != c.status || !strings.Contains(f.Text, c.text) || !strings.Contains(f.Obstacle, c.obstacle) || (f.Obstacle == "") != (c.obstacle == "") {
+			t.Errorf("%s: %+v", name, f)
+		}
+	}
+}
+
+// parse returns a table with two snapshots, and one earlier metadata file in its log.
+func parse(t *testing.T, format int, properties, spec, summary string) *metadata.Table {
+	t.Helper()
+	table, err := metadata.ParseTable(fmt.Appendf(nil, `{"format-version":%d,"table-uuid":"9c12d441-03fe-4693-9a96-a0705ddf69c1","location":"s3://lake/t",
+		"last-updated-ms":1,"last-column-id":1,"last-sequence-number":0,"next-row-id":0,"last-partition-id":1000,"properties":{%s},
+		"current-schema-id":0,"schemas":[{"schema-id":0,"type":"struct","fields":[{"id":1,"name":"id","type":"long","required":false}]}],
+		"default-spec-id":0,"partition-specs":[{"spec-id":0,"fields":[%s]}],"default-sort-order-id":0,"sort-orders":[{"order-id":0,"fields":[]}],
+		"metadata-log":[{"timestamp-ms":1,"metadata-file":"/t/earlier"}],
+		"current-snapshot-id":2,"snapshots":[{"snapshot-id":1,"timestamp-ms":1,"manifest-list":"/t/1"},
+		{"snapshot-id":2,"parent-snapshot-id":1,"timestamp-ms":1,"manifest-list":"/t/2","summary":{"operation":"append",%s}}]}`, format, properties, spec, summary))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return table
+}
+
+func TestMetadataFilesPileUpWhileNothingDeletesThem(t *testing.T) {
+	const trims, both, onlyTrim = `"write.metadata.delete-after-commit.enabled":"TRUE"`, "Set serac.maintenance.orphans=true", "Set write.metadata.delete"
+	auto := map[string]string{"serac.maintenance": "auto"}
+	for name, c := range map[string]struct {
+		file, properties               string
+		subject                        health.Subject
+		status, text, advice, obstacle string
+	}{
+		"all in the log":    {file: "t/metadata/00001-a", status: health.OK, text: "2 metadata files, none beyond"},
+		"a few":             {file: "t/metadata/00100-a", status: health.OK, text: "Up to 99 metadata files"},
+		"many":              {status: health.Attention, text: "Up to 100 metadata files", advice: both},
+		"no number":         {file: "t/metadata/first", status: health.Unknown, text: "does not say"},
+		"commits delete":    {properties: trims, status: health.OK, text: "Commits delete"},
+		"the job deletes":   {subject: health.Subject{Policy: auto}, status: health.OK, text: "The job orphans deletes"},
+		"files stay":        {properties: trims, subject: health.Subject{Policy: auto, WhyKeepFiles: "gc"}, status: health.Attention, text: "100", obstacle: "gc"},
+		"another's commits": {properties: trims, subject: health.Subject{WhyNotRun: "read-only", WhyKeepFiles: "read-only"}, status: health.OK, text: "Commits delete", obstacle: "read-only"},
+		"encrypted":         {properties: `"encryption.key-id":"k"`, subject: health.Subject{Policy: auto}, status: health.Attention, text: "100", advice: onlyTrim, obstacle: "encrypted"},
+		"elsewhere":         {file: "apart/00101-a", subject: health.Subject{Policy: auto}, status: health.Attention, text: "100", advice: onlyTrim, obstacle: "outside"},
+	} {
+		c.subject.Table = parse(t, 2, c.properties, "", `"a":"b"`)
+		c.subject.MetadataLocation = "s3://lake/" + cmp.Or(c.file, "t/metadata/00101-a") + ".metadata.json"
+		f := health.Check(c.subject, time.UnixMilli(1000))[3]
+		has := func(got, want string) bool { return strings.Contains(got, want) && (got == "") == (want == "") }
+		if f.Status != c.status || !has(f.Text, c.text) || !has(f.Advice, c.advice) || !has(f.Obstacle, c.obstacle) {
 			t.Errorf("%s: %+v", name, f)
 		}
 	}

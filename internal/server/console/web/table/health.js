@@ -8,7 +8,8 @@ import { fold } from "./fold.js";
 import { countsInWords, JOBS, keptFor, RUNNERS, runner } from "./run.js";
 
 /**
- * @typedef {{check: string, status: string, text: string, job: string, enabled: boolean, obstacle?: string}} Finding
+ * @typedef {{check: string, status: string, text: string, job: string, enabled: boolean, obstacle?: string,
+ *   advice?: string}} Finding
  * @typedef {{job: string, skipped?: string, error?: string, "retry-at"?: string}} Trouble
  * @typedef {{policy: Record<string, string>, paused: boolean, running: boolean, "next-run-at"?: string,
  *   runner?: "elsewhere" | "none", "files-stay"?: string, "ignored-switches"?: string[], troubles: Trouble[], health?: Finding[]}} Maintenance
@@ -64,7 +65,7 @@ export async function healthTab({ place, signal, pointer, onChange }) {
         : h("p", { class: "muted" }, "None is recorded. A run that finds nothing to do leaves no record."),
     );
     for (const { job, state } of jobs) {
-      const helps = findings.some((f) => f.job === job && f.status === "attention" && !f.obstacle);
+      const helps = findings.some((f) => f.job === job && f.status === "attention" && !f.obstacle && !f.advice);
       const runs = isOn(job, now.policy) && !idle;
       fill(
         state,
@@ -121,7 +122,7 @@ export async function healthTab({ place, signal, pointer, onChange }) {
 }
 
 /** @param {Finding} finding */
-function finding({ check, status, text, job, enabled, obstacle }) {
+function finding({ check, status, text, job, enabled, obstacle, advice }) {
   const title = JOBS[job]?.title ?? job;
   const [picture, verdict] =
     status === "ok"
@@ -129,7 +130,7 @@ function finding({ check, status, text, job, enabled, obstacle }) {
       : status === "attention"
         ? [icon("alert"), "needs attention"]
         : [icon("info"), "unknown"];
-  const advice = obstacle
+  const ofJob = obstacle
     ? `${title} cannot help: ${obstacle}`
     : `${title} would help, and is ${enabled ? "" : "not "}scheduled.`;
   return h(
@@ -141,7 +142,7 @@ function finding({ check, status, text, job, enabled, obstacle }) {
       null,
       h("h3", null, capital(check.replaceAll("-", " ")), h("span", { class: "verdict" }, ` ${verdict}`)),
       h("p", null, capital(text)),
-      status !== "ok" && (obstacle || status === "attention") && h("p", { class: "muted" }, advice),
+      status !== "ok" && (obstacle || status === "attention") && h("p", { class: "muted" }, advice ?? ofJob),
     ),
   );
 }
