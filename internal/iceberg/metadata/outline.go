@@ -62,6 +62,13 @@ func (t *Table) Partitioning() []Term {
 	return slices.DeleteFunc(t.publicTerms(lookup(t.specs, t.specID)), func(term Term) bool { return term.Transform == "void" })
 }
 
+// HasPartitionedSpec reports whether any spec has a field that is not void, and so whether files may lie in several partitions.
+func (t *Table) HasPartitionedSpec() bool {
+	return slices.ContainsFunc(t.specs, func(spec definition) bool {
+		return slices.ContainsFunc(spec.terms, func(f term) bool { return f.transform != "void" })
+	})
+}
+
 // SortOrder returns the default order.
 func (t *Table) SortOrder() []Term { return t.publicTerms(lookup(t.orders, t.orderID)) }
 

@@ -44,7 +44,7 @@ var (
 		Name: maintenancePrefix + "interval-ms", Type: Milliseconds, Most: (365 * day).Milliseconds(), Default: ms(5 * time.Minute), Levels: policy,
 		Meaning: "The least time from one scheduled run of a table to the next",
 	})
-	Compact         = defineSwitch("compact", "rewrites small data files")
+	Compact         = defineSwitch("compact", "rewrites small or heavily deleted data files")
 	CompactMinFiles = define(Property{
 		Name: maintenancePrefix + "compact.min-files", Type: Count, Least: 2, Most: math.MaxInt32, Default: "5", Levels: policy,
 		Meaning: "A partition is compacted once it has this many small files and delete files",
@@ -55,7 +55,7 @@ var (
 	})
 	CompactQuiet = define(Property{
 		Name: maintenancePrefix + "compact.quiet-ms", Type: Milliseconds, Most: forever, Default: ms(10 * time.Minute), Levels: policy,
-		Meaning: "How long compaction leaves a partition alone after a write",
+		Meaning: "How long a scheduled compaction leaves a partition alone after a write",
 	})
 	// The default keeps a slice's input, output and row group within a function of 1 GB. The
 	// most is below what one request can put on S3.

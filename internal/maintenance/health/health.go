@@ -117,9 +117,6 @@ func (s Subject) files() []Finding {
 	if err != nil {
 		return []Finding{small.says(Unknown, "A setting of compaction cannot be read, so there is no target to compare with"), deletes}
 	}
-	if deletes.Status == Attention && t.dataFiles > 0 && !policy.IsSmall(t.bytes/t.dataFiles, settings.TargetBytes) {
-		deletes.Obstacle = cmp.Or(deletes.Obstacle, "compaction applies deletes only to small data files, and these are not small on average")
-	}
 	return []Finding{s.smallFiles(small, t, settings), deletes}
 }
 
@@ -140,8 +137,10 @@ func (s Subject) smallFiles(f Finding, t totals, settings policy.Compaction) Fin
 		return f.says(OK, "%s", sizes)
 	case t.dataFiles < settings.MinFiles:
 		return f.says(OK, "%s, and merging starts at %s", sizes, phrase.Count(settings.MinFiles, "file"))
-	case len(s.Table.Partitioning()) > 0:
+	case s.Table.HasPartitionedSpec():
 		return f.says(Unknown, "%s. Files are merged only within a partition, so it takes a dry run to tell whether compaction would help", sizes)
+	case t.dataFiles-t.bytes/policy.SmallLimit(settings.TargetBytes) < settings.MinFiles: // the least that can be small
+		return f.says(Unknown, "%s. Merging starts at %s, so it takes a dry run to tell whether compaction would help", sizes, phrase.Count(settings.MinFiles, "small file"))
 	}
 	return f.says(Attention, "%s", sizes)
 }

@@ -44,8 +44,11 @@ const (
 	ManyDeleteFiles = 10
 )
 
-// IsSmall is Iceberg's rule for a file that is worth merging.
-func IsSmall(size, target int64) bool { return size < target-target/4 }
+// SmallLimit is the size below which Iceberg takes a file to be worth merging.
+func SmallLimit(target int64) int64 { return target - target/4 }
+
+// IsSmall reports whether a file is worth merging.
+func IsSmall(size, target int64) bool { return size < SmallLimit(target) }
 
 // WhyNotRewrite says why neither data files nor manifests of a table can be rewritten, or "" if they can.
 func WhyNotRewrite(table *metadata.Table) string {

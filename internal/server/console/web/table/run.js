@@ -23,7 +23,7 @@ const MAX_POLL_MS = 1000;
 export const JOBS = {
   compact: {
     title: "Compaction",
-    effect: "Small files are rewritten as larger ones, with their deletes applied. No row changes.",
+    effect: "Small files and files with many deleted rows are rewritten, with their deletes applied. No row changes.",
   },
   manifests: { title: "Manifest merging", effect: "Small manifests are merged. No row changes." },
   expire: {
