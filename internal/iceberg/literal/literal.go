@@ -124,7 +124,7 @@ func convertTime(t iceberg.Type, text string) (iceberg.Literal, bool) {
 	return nil, len(text) > len(time.DateOnly) && (text[0] == '+' || text[0] == '-')
 }
 
-// Plain returns what iceberg-go holds in a literal or a partition, in a form that no type promotion changes: an
+// Plain returns what iceberg-go holds in a literal, in a form that no type promotion changes: an
 // int64, a float64, a string of bytes, or a decimal's unscaled number. It is nil for null, and for any other value.
 func Plain(v any) any {
 	switch v := v.(type) {
@@ -134,8 +134,6 @@ func Plain(v any) any {
 		}
 		return int64(0)
 	case iceberg.Decimal:
-		return v.Val
-	case iceberg.DecimalLiteral:
 		return v.Val
 	}
 	switch r := reflect.ValueOf(v); {
