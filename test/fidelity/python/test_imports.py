@@ -6,6 +6,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyiceberg.catalog import load_catalog
+from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
+from pyiceberg.typedef import Record
 from server import EAGER, URI, ServedTable
 
 
@@ -21,7 +23,7 @@ def test_imported_files_of_different_layouts_keep_their_rows() -> None:
     layouts: list[tuple[pa.Schema, dict[str, Any]]] = [
         (columns(pa.int8(), "ms", pa.large_string()), {"use_compliant_nested_type": False}),
         (columns(pa.uint16(), "us", pa.string()), {"store_decimal_as_integer": True, "data_page_version": "2.0"}),
-        (columns(pa.int64(), "us", pa.string()), {"use_deprecated_int96_timestamps": True, "write_statistics": False}),
+        (columns(pa.int64(), "us", pa.string()), {"use_deprecated_int96_timestamps": True}),
     ]
     rows = [
         {"id": n, "at": datetime(1969, 12, 31, n, 0, 0, 5000), "price": Decimal("-1.25") * n, "tags": ["a", None][:n]}
@@ -29,7 +31,21 @@ def test_imported_files_of_different_layouts_keep_their_rows() -> None:
     ]
     for row, (schema, options) in zip(rows, layouts, strict=True):
         pq.write_table(pa.Table.from_pylist([row], schema), folder / f"{row['id']}.parquet", **options)
-    table.add_files([f"file://{path}" for path in folder.iterdir()])
+    # add_files refuses INT96, which Java's imports accept.
+    with table.transaction() as change:
+        change.set_properties({"schema.name-mapping.default": table.schema().name_mapping.model_dump_json()})
+        with change.update_snapshot().fast_append() as append:
+            for path in folder.iterdir():
+                described = DataFile.from_args(
+                    content=DataFileContent.DATA,
+                    file_path=f"file://{path}",
+                    file_format=FileFormat.PARQUET,
+                    partition=Record(),
+                    record_count=1,
+                    file_size_in_bytes=path.stat().st_size,
+                )
+                described.spec_id = 0
+                append.append_data_file(described)
 
     result = ServedTable("imports").run("compact")
     assert len(list(table.refresh().scan().plan_files())) == 1, result
