@@ -143,6 +143,22 @@ func (t tally) remove(f *file) {
 	t["removed-"+kind+"-deletes"] += f.rows
 }
 
+// totalsOf counts a snapshot's totals from its files. Health judges by them, and some writers leave them out of the summary.
+func totalsOf(live []*file) map[string]string {
+	all := tally{}
+	for _, f := range live {
+		all.remove(f)
+	}
+	totals := map[string]string{}
+	for name, source := range map[string]string{
+		"total-data-files": "deleted-data-files", "total-records": "deleted-records", "total-files-size": "removed-files-size",
+		"total-delete-files": "removed-delete-files", "total-position-deletes": "removed-position-deletes", "total-equality-deletes": "removed-equality-deletes",
+	} {
+		totals[name] = strconv.FormatInt(all[source], 10)
+	}
+	return totals
+}
+
 // summary carries on each total that the parent has, as Java does.
 func (t tally) summary(parent map[string]string) map[string]string {
 	summary := map[string]string{"operation": "replace", "engine-name": "serac"}

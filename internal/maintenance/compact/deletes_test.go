@@ -180,3 +180,16 @@ func TestRandomWritesAndRewritesAgreeWithAModel(t *testing.T) {
 		}
 	}
 }
+
+func TestCompactionCountsTheTotalsThatAWriterLeftOut(t *testing.T) {
+	l := newLake(t, nil)
+	l.deleteAt(0, l.add("a", 1, 2, 3))
+	l.Load()
+	parent := l.State.CurrentSnapshot()
+	l.Update(rig.Object{"action": "add-snapshot", "snapshot": rig.Object{
+		"snapshot-id": 7777, "parent-snapshot-id": parent.SnapshotID, "sequence-number": parent.SequenceNumber + 1, "timestamp-ms": parent.TimestampMs,
+		"manifest-list": parent.ManifestList, "summary": rig.Object{"operation": "delete"},
+	}}, rig.Object{"action": "set-snapshot-ref", "ref-name": "main", "type": "branch", "snapshot-id": 7777})
+	l.compacts(1, 1, 1)
+	l.checkTotals()
+}

@@ -95,7 +95,7 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 			recipes = append(recipes, r)
 		}
 	}
-	p := &proposal{summary: s.tally.summary(h.snapshot.Summary())}
+	p := &proposal{summary: s.tally.summary(totalsOf(live))}
 	for _, r := range recipes {
 		m, err := s.manifest(ctx, s.files, h, r)
 		if err != nil {
