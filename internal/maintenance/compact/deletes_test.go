@@ -193,3 +193,31 @@ func TestCompactionCountsTheTotalsThatAWriterLeftOut(t *testing.T) {
 	l.compacts(1, 1, 1)
 	l.checkTotals()
 }
+
+// deleteWithBounds deletes a file's first row by a delete file in the partition of beside, with the same lower and upper bounds.
+func (l *lake) deleteWithBounds(f, beside iceberg.DataFile, bounds map[int][]byte) {
+	row := fmt.Sprintf(`{"file_path":%q,"pos":0}`, f.FilePath())
+	l.commitOne(l.parquet(iceberg.EntryContentPosDeletes, beside, iceberg.PositionalDeleteSchema, true, row).LowerBoundValues(bounds).UpperBoundValues(bounds))
+}
+
+// DuckDB lists a delete file under the current spec, whichever its data file has.
+func TestADeleteFileUnderAnotherSpecStaysUntilItIsApplied(t *testing.T) {
+	l := newLake(t, nil, setting+"min-files", "3")
+	old := l.add("a", upTo(20)...)
+	l.repartition(specOf(2, "zone", "identity"))
+	l.deleteWithBounds(old, l.Write(`{"id":0,"zone":"b"}`)[0], map[int][]byte{2147483646: []byte(old.FilePath())})
+	equal(t, nil, l.run(compact.Data{}).Counts)
+	l.deleteAt(1, old)
+	equal(t, counts{"removed-data-files": 1, "added-data-files": 1, "removed-delete-files": 2}, l.run(compact.Data{}).Counts)
+	equal(t, []any{18, false}, []any{len(l.Rows()), slices.Contains(l.Rows(), "0|a")})
+}
+
+func TestEqualBoundsThatWereCutShortNameNoDataFile(t *testing.T) {
+	l := newLake(t, nil, setting+"min-files", "3")
+	f := l.add("a", upTo(20)...)
+	l.deleteWithBounds(f, f, map[int][]byte{2147483546: []byte(f.FilePath()[:16])})
+	equal(t, nil, l.ask(compact.Data{}).Counts)
+	l.add("a", 20)
+	equal(t, counts{"removed-data-files": 2, "added-data-files": 1, "removed-delete-files": 1}, l.run(compact.Data{}).Counts)
+	equal(t, []any{20, false}, []any{len(l.Rows()), slices.Contains(l.Rows(), "0|a")})
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
-// deletedPathID is the column file_path of a position delete file.
-const deletedPathID = 2147483546
+// deletedPathID is the column file_path of a position delete file. DuckDB lists its bounds under duckDBPathID.
+const deletedPathID, duckDBPathID = 2147483546, 2147483646
 
 // file is a live data or delete file, without its column metrics.
 type file struct {
@@ -93,16 +94,27 @@ func (x *index) describe(spec metadata.Spec, e *manifest.Entry) (*file, error) {
 	case !strings.EqualFold(e.Format, "parquet"):
 		f.flaw = "is not Parquet"
 	}
-	if f.content != manifest.PositionDeletes {
-		return f, nil
-	}
-	lower, _ := e.LowerBounds.Of(deletedPathID)
-	if upper, _ := e.UpperBounds.Of(deletedPathID); e.Referenced != nil {
-		f.target = *e.Referenced
-	} else if lower == upper {
-		f.target = lower
+	if f.content == manifest.PositionDeletes {
+		f.target = targetOf(e)
 	}
 	return f, nil
+}
+
+// targetOf returns the one data file that a position delete file names, or "". The partition cannot stand in for it:
+// DuckDB lists a delete file under the current spec, whichever its data file has.
+func targetOf(e *manifest.Entry) string {
+	if e.Referenced != nil {
+		return *e.Referenced
+	}
+	for _, id := range []int{deletedPathID, duckDBPathID} {
+		lower, _ := e.LowerBounds.Of(id)
+		upper, _ := e.UpperBounds.Of(id)
+		// Equal bounds may have been cut short, unless they end as a data file's name does.
+		if lower == upper && slices.Contains([]string{".parquet", ".orc", ".avro"}, path.Ext(lower)) {
+			return lower
+		}
+	}
+	return ""
 }
 
 func manifestLength(m manifest.Listed) int64 { return min(max(m.Length, 0), manifest.MaxBytes) }
