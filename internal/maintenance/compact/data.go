@@ -107,12 +107,14 @@ func (r *dataRun) compact(ctx context.Context) error {
 }
 
 // removeSpentDeletes takes the delete files that apply to nothing out of a table that has no data to rewrite.
-// Only a run that was asked for reads them to find that out.
+// To find that out, a scheduled run reads only those whose partition has no data as old.
 func (r *dataRun) removeSpentDeletes(ctx context.Context, h *head, w *rewriter, live *liveFiles) error {
-	if r.Requested {
-		if err := w.readTargets(ctx, live.all); err != nil {
-			return err
-		}
+	doubtful := slices.DeleteFunc(slices.Clone(live.all), func(d *file) bool {
+		data := live.data[d.partition]
+		return !r.Requested && len(data) > 0 && d.reaches(data[0].sequence)
+	})
+	if err := w.readTargets(ctx, doubtful); err != nil {
+		return err
 	}
 	if len(live.spent(nil, w.named)) == 0 {
 		return nil

@@ -221,3 +221,12 @@ func TestEqualBoundsThatWereCutShortNameNoDataFile(t *testing.T) {
 	equal(t, counts{"removed-data-files": 2, "added-data-files": 1, "removed-delete-files": 1}, l.run(compact.Data{}).Counts)
 	equal(t, []any{20, false}, []any{len(l.Rows()), slices.Contains(l.Rows(), "0|a")})
 }
+
+func TestADeleteInAnEmptyPartitionGoesOnlyIfItsRowsNameNoLiveFile(t *testing.T) {
+	l := newLake(t, byZone(), setting+"min-files", "100")
+	live, gone := l.add("a", 1, 2), l.Write(`{"id":1,"zone":"b"}`, `{"id":1,"zone":"c"}`)
+	stays := l.deleteAt(0, gone[0], live)
+	l.deleteAt(0, gone...)
+	equal(t, counts{"removed-delete-files": 1}, l.run(compact.Data{}).Counts)
+	equal(t, true, slices.ContainsFunc(l.live(), func(e iceberg.ManifestEntry) bool { return e.DataFile().FilePath() == stays.FilePath() }))
+}

@@ -136,8 +136,10 @@ func (c *liveFiles) spent(done []*slice, named map[string][]string) (spent []*fi
 			needed = live(d.target)
 		case d.isGlobal():
 			needed = d.reaches(oldestOfAll)
+		case d.content == manifest.PositionDeletes: // Its partition proves nothing, since DuckDB can list it under another.
+			needed = !read || slices.ContainsFunc(targets, live)
 		default:
-			needed = hasData && d.reaches(sequence) && (!read || slices.ContainsFunc(targets, live))
+			needed = hasData && d.reaches(sequence)
 		}
 		if !needed {
 			spent = append(spent, d)
