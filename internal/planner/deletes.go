@@ -3,7 +3,6 @@ package planner
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"sort"
 
@@ -17,8 +16,6 @@ const (
 	maxDeleteBytes = 128 << 20
 	// deleteOverhead is about what one takes beside its text, and spanOverhead each of its columns.
 	deleteOverhead, spanOverhead = 250, 120
-	// deletedPathID is the field of a position delete file that names a data file.
-	deletedPathID = 2147483546
 )
 
 // deleteFile is what is kept of one while data files go by.
@@ -78,7 +75,7 @@ func (d *deletes) add(f *file) error {
 	if !f.Partition.Known() {
 		places[0] = reach{kind: unknownPartition, spec: spec.ID}
 	}
-	switch named := referenced(f); {
+	switch named := f.Target(manifest.DeletedPathID); {
 	case one.equality:
 		one.upTo--
 		if spec.Unpartitioned() {
@@ -93,7 +90,7 @@ func (d *deletes) add(f *file) error {
 	case one.vector:
 		return fmt.Errorf("the deletion vector in %s names no data file", described.Path)
 	default:
-		one.paths = f.span(deletedPathID, iceberg.PrimitiveTypes.String)
+		one.paths = f.span(manifest.DeletedPathID, iceberg.PrimitiveTypes.String)
 		one.paths.upper = endOfPrefix(one.paths.upper)
 	}
 	one.json, err = marshal(described)
@@ -108,20 +105,6 @@ func (d *deletes) add(f *file) error {
 		d.within[where] = append(d.within[where], one)
 	}
 	return nil
-}
-
-// referenced returns the one data file that a position delete file names, or "". Equal bounds
-// may have been cut short, unless they end as a data file's name does.
-func referenced(f *file) string {
-	if f.Referenced != nil && *f.Referenced != "" {
-		return *f.Referenced
-	}
-	lower, _ := f.LowerBounds.Of(deletedPathID)
-	upper, _ := f.UpperBounds.Of(deletedPathID)
-	if lower == upper && slices.Contains([]string{".parquet", ".orc", ".avro"}, path.Ext(lower)) {
-		return lower
-	}
-	return ""
 }
 
 // seal comes between the last add and the first applyingTo.

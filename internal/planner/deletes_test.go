@@ -82,8 +82,8 @@ func TestADeleteAppliesBySequenceNumberPartitionAndPath(t *testing.T) {
 	index := indexOf(t,
 		entry(equality, "global", 6, unpartitioned, bounded(1, "k", "m")),
 		entry(equality, "equal", 5, 1),
-		entry(position, "wide", 5, 1, bounded(deletedPathID, "a", "d")),
-		entry(position, "narrow", 5, 1, bounded(deletedPathID, "b.parquet", "b.parquet")),
+		entry(position, "wide", 5, 1, bounded(manifest.DeletedPathID, "a", "d")),
+		entry(position, "narrow", 5, 1, bounded(manifest.DeletedPathID, "b.parquet", "b.parquet")),
 		entry(position, "vector", 7, 1, naming("c")),
 		entry(position, "vector 1", 7, 1, naming("twice")),
 		entry(position, "vector 2", 7, 1, naming("twice")),
@@ -102,8 +102,8 @@ func TestADeleteAppliesBySequenceNumberPartitionAndPath(t *testing.T) {
 
 func TestADeleteWithBoundsThatAreInvertedOrCutStillApplies(t *testing.T) {
 	index := indexOf(t,
-		entry(position, "inverted", 5, 1, bounded(deletedPathID, "z", "a")),
-		entry(position, "cut", 5, 1, bounded(deletedPathID, "s3://b/t", "s3://b/t")),
+		entry(position, "inverted", 5, 1, bounded(manifest.DeletedPathID, "z", "a")),
+		entry(position, "cut", 5, 1, bounded(manifest.DeletedPathID, "s3://b/t", "s3://b/t")),
 		entry(equality, "keys", 6, 1, bounded(1, "z", "a")),
 	)
 	wantDeletes(t, index, entry(manifest.Data, "s3://b/t/1.parquet", 4, 1, bounded(1, "m", "m")), "keys inverted cut")

@@ -1,6 +1,9 @@
 package manifest
 
 import (
+	"path"
+	"slices"
+
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
 
@@ -56,6 +59,23 @@ type File struct {
 	Referenced    *string `avro:"referenced_data_file"`
 	ContentOffset *int64  `avro:"content_offset"`
 	ContentSize   *int64  `avro:"content_size_in_bytes"`
+}
+
+// DeletedPathID is the field id of the column file_path of a position delete file.
+const DeletedPathID = 2147483546
+
+// Target returns the one data file that a position delete file names, or "". pathID is the field id to look for bounds under.
+func (f *File) Target(pathID int) string {
+	if f.Referenced != nil && *f.Referenced != "" {
+		return *f.Referenced
+	}
+	lower, _ := f.LowerBounds.Of(pathID)
+	upper, _ := f.UpperBounds.Of(pathID)
+	// Equal bounds may have been cut short, unless they end as a data file's name does.
+	if lower == upper && slices.Contains([]string{".parquet", ".orc", ".avro"}, path.Ext(lower)) {
+		return lower
+	}
+	return ""
 }
 
 // Metric is a statistic of the column whose field id is Key.

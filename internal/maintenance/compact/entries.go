@@ -1,10 +1,10 @@
 package compact
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,8 +14,9 @@ import (
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
-// deletedPathID is the column file_path of a position delete file. DuckDB lists its bounds under duckDBPathID.
-const deletedPathID, duckDBPathID = 2147483546, 2147483646
+// duckDBPathID is where DuckDB lists the bounds of manifest.DeletedPathID. A delete file's partition cannot
+// stand in for them: DuckDB lists it under the current spec, whichever its data file has.
+const duckDBPathID = 2147483646
 
 // file is a live data or delete file, without its column metrics.
 type file struct {
@@ -95,26 +96,9 @@ func (x *index) describe(spec metadata.Spec, e *manifest.Entry) (*file, error) {
 		f.flaw = "is not Parquet"
 	}
 	if f.content == manifest.PositionDeletes {
-		f.target = targetOf(e)
+		f.target = cmp.Or(e.Target(manifest.DeletedPathID), e.Target(duckDBPathID))
 	}
 	return f, nil
-}
-
-// targetOf returns the one data file that a position delete file names, or "". The partition cannot stand in for it:
-// DuckDB lists a delete file under the current spec, whichever its data file has.
-func targetOf(e *manifest.Entry) string {
-	if e.Referenced != nil {
-		return *e.Referenced
-	}
-	for _, id := range []int{deletedPathID, duckDBPathID} {
-		lower, _ := e.LowerBounds.Of(id)
-		upper, _ := e.UpperBounds.Of(id)
-		// Equal bounds may have been cut short, unless they end as a data file's name does.
-		if lower == upper && slices.Contains([]string{".parquet", ".orc", ".avro"}, path.Ext(lower)) {
-			return lower
-		}
-	}
-	return ""
 }
 
 func manifestLength(m manifest.Listed) int64 { return min(max(m.Length, 0), manifest.MaxBytes) }
