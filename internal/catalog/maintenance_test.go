@@ -12,7 +12,6 @@ import (
 
 	"github.com/serac-catalog/serac/internal/catalog"
 	"github.com/serac-catalog/serac/internal/catalog/auth"
-	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/catalog/deletion"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
@@ -124,9 +123,9 @@ func TestASweepDeletesOnlyWhatIsTheTablesToDelete(t *testing.T) {
 		r.Write(t, own, nil)
 		r.Write(t, other, nil)
 		u := openMaintenance(t, r)
-		same(t, errors.Is(sweepAway(t, u, other), custody.ErrOutside), true)
+		same(t, errors.Is(sweepAway(t, u, other), objects.ErrOutside), true)
 		_, err := u.Files().Get(t.Context(), rig.Location(t, other), 1)
-		same(t, errors.Is(err, custody.ErrOutside), true)
+		same(t, errors.Is(err, objects.ErrOutside), true)
 		same(t, u.Files().Delete(t.Context(), rig.Location(t, own)) == nil, false)
 
 		r.PlantProperties(t, "db", map[string]string{"gc.enabled": "no"})

@@ -27,26 +27,42 @@ type Files struct{}
 
 // Get implements Store.
 func (f Files) Get(ctx context.Context, at Location, limit int64) ([]byte, error) {
-	path, size, err := f.find(ctx, at)
-	if err != nil {
-		return nil, failure("read", at, err)
-	}
-	if size > limit {
-		return nil, failure("read", at, tooLarge(limit))
-	}
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = ErrNotFound
-	}
+	file, size, err := f.open(ctx, at)
 	if err != nil {
 		return nil, failure("read", at, err)
 	}
 	defer file.Close()
+	if size > limit {
+		return nil, failure("read", at, tooLarge(limit))
+	}
 	content := make([]byte, size)
 	if _, err := io.ReadFull(file, content); err != nil {
 		return nil, failure("read", at, err)
 	}
 	return content, nil
+}
+
+// Download implements Store.
+func (f Files) Download(ctx context.Context, at Location, span Span, to io.Writer) error {
+	file, _, err := f.open(ctx, at)
+	if err != nil {
+		return failure("read", at, err)
+	}
+	defer file.Close()
+	_, err = io.Copy(to, span.Of(file))
+	return failure("read", at, err)
+}
+
+func (f Files) open(ctx context.Context, at Location) (_ *os.File, size int64, _ error) {
+	path, size, err := f.find(ctx, at)
+	if err != nil {
+		return nil, 0, err
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = ErrNotFound
+	}
+	return file, size, err
 }
 
 // Exists implements Store.
@@ -89,6 +105,23 @@ func (Files) find(ctx context.Context, at Location) (string, int64, error) {
 
 // Create implements Store.
 func (Files) Create(ctx context.Context, at Location, content []byte) error {
+	return create(ctx, at, func(file *os.File) error { return durable.Write(file, content) })
+}
+
+// Upload implements Store.
+func (Files) Upload(ctx context.Context, at Location, content *io.SectionReader) error {
+	return create(ctx, at, func(file *os.File) error {
+		if _, err := io.Copy(file, fromStart(content)); err != nil {
+			return err
+		}
+		return file.Sync()
+	})
+}
+
+// fill writes a new file's content, and puts it on disk.
+type fill func(*os.File) error
+
+func create(ctx context.Context, at Location, content fill) error {
 	path, err := at.osPath()
 	if err == nil && len(at.Path) > maxPathBytes {
 		err = fmt.Errorf("%w: its path is longer than %d bytes", ErrUnusable, maxPathBytes)
@@ -110,7 +143,7 @@ func (Files) Create(ctx context.Context, at Location, content []byte) error {
 
 // createFile gives the file its name only once it is whole and on disk. It does
 // so with a link, which unlike a rename never replaces.
-func createFile(path string, content []byte) error {
+func createFile(path string, content fill) error {
 	dir := filepath.Dir(path)
 	if err := durable.MkdirAll(dir, folderMode); err != nil {
 		return err
@@ -132,12 +165,12 @@ func createFile(path string, content []byte) error {
 	return durable.SyncDir(dir)
 }
 
-func writeNew(path string, content []byte) error {
+func writeNew(path string, content fill) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(durable.Write(file, content), file.Close()); err != nil {
+	if err := errors.Join(content(file), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil

@@ -5,10 +5,13 @@
 package objects
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
+	"math"
 )
 
 // Store holds files that are written once and never changed.
@@ -22,6 +25,13 @@ type Store interface {
 	// lost reply, is not taken for another's file.
 	Create(ctx context.Context, at Location, content []byte) error
 
+	// Download is Get for a span of a file, or for a file that is too long to hold. It copies what there is
+	// of the span. After an error, a part may have been copied.
+	Download(ctx context.Context, at Location, span Span, to io.Writer) error
+
+	// Upload is Create for content that is too long to hold, of up to 5 GB.
+	Upload(ctx context.Context, at Location, content *io.SectionReader) error
+
 	// Exists reports whether there is a file.
 	Exists(ctx context.Context, at Location) (bool, error)
 
@@ -33,7 +43,17 @@ type Store interface {
 	Delete(ctx context.Context, at Location) error
 }
 
+// Span is a part of a file. A Length of 0 reaches to the file's end.
+type Span struct{ Offset, Length int64 }
+
+// Of returns the span's part of some content.
+func (s Span) Of(content io.ReaderAt) *io.SectionReader {
+	return io.NewSectionReader(content, s.Offset, cmp.Or(s.Length, math.MaxInt64))
+}
+
 var (
+	// ErrOutside marks a path that a table's metadata names, and that is not the table's own.
+	ErrOutside = errors.New("outside the table's own locations")
 	// ErrNotFound marks a file that does not exist.
 	ErrNotFound = errors.New("no such file")
 	// ErrExists marks a file that Create would have replaced.
@@ -86,6 +106,24 @@ func (r Router) Create(ctx context.Context, at Location, content []byte) error {
 	return s.Create(ctx, at, content)
 }
 
+// Download implements Store.
+func (r Router) Download(ctx context.Context, at Location, span Span, to io.Writer) error {
+	s, err := r.route(at)
+	if err != nil {
+		return err
+	}
+	return s.Download(ctx, at, span, to)
+}
+
+// Upload implements Store.
+func (r Router) Upload(ctx context.Context, at Location, content *io.SectionReader) error {
+	s, err := r.route(at)
+	if err != nil {
+		return err
+	}
+	return s.Upload(ctx, at, content)
+}
+
 // Exists implements Store.
 func (r Router) Exists(ctx context.Context, at Location) (bool, error) {
 	s, err := r.route(at)
@@ -111,4 +149,9 @@ func (r Router) List(ctx context.Context, folder Location) iter.Seq2[Entry, erro
 		return func(yield func(Entry, error) bool) { yield(Entry{}, err) }
 	}
 	return s.List(ctx, folder)
+}
+
+// fromStart returns a reader of its own for content that is read more than once.
+func fromStart(content *io.SectionReader) *io.SectionReader {
+	return io.NewSectionReader(content, 0, content.Size())
 }

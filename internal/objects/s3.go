@@ -42,19 +42,25 @@ func (s *S3) Get(ctx context.Context, at Location, limit int64) ([]byte, error) 
 	return content, failure("read", at, err)
 }
 
-func (s *S3) get(ctx context.Context, at Location, limit int64) ([]byte, error) {
+// open begins to read a file, or the span that an HTTP range names.
+func (s *S3) open(ctx context.Context, at Location, byteRange *string) (*s3.GetObjectOutput, error) {
 	if !at.isObject() {
 		return nil, ErrNotFound
 	}
 	out, err := inRegion(ctx, s, at.Bucket, func(region func(*s3.Options)) (*s3.GetObjectOutput, error) {
-		return s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &at.Bucket, Key: &at.Path}, region, withoutChecksums)
+		return s.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &at.Bucket, Key: &at.Path, Range: byteRange}, region, withoutChecksums)
 	})
-	if status(err) == http.StatusNotFound {
+	switch status(err) {
+	case http.StatusNotFound:
 		return nil, fmt.Errorf("%w (%s)", ErrNotFound, code(err))
-	}
-	if status(err) == http.StatusForbidden {
+	case http.StatusForbidden:
 		return nil, fmt.Errorf("%w: %w", fs.ErrPermission, err)
 	}
+	return out, err
+}
+
+func (s *S3) get(ctx context.Context, at Location, limit int64) ([]byte, error) {
+	out, err := s.open(ctx, at, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -75,12 +81,41 @@ func (s *S3) get(ctx context.Context, at Location, limit int64) ([]byte, error) 
 	return content.Bytes(), nil
 }
 
+// Download implements Store.
+func (s *S3) Download(ctx context.Context, at Location, span Span, to io.Writer) error {
+	return failure("read", at, s.download(ctx, at, span, to))
+}
+
+func (s *S3) download(ctx context.Context, at Location, span Span, to io.Writer) error {
+	var byteRange *string
+	if span.Length > 0 {
+		byteRange = new(fmt.Sprintf("bytes=%d-%d", span.Offset, span.Offset+span.Length-1))
+	} else if span.Offset > 0 {
+		byteRange = new(fmt.Sprintf("bytes=%d-", span.Offset))
+	}
+	out, err := s.open(ctx, at, byteRange)
+	if status(err) == http.StatusRequestedRangeNotSatisfiable { // The span begins after the file's end.
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer out.Body.Close()
+	_, err = io.Copy(to, out.Body)
+	return err
+}
+
 // Create implements Store.
 func (s *S3) Create(ctx context.Context, at Location, content []byte) error {
+	return s.Upload(ctx, at, io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))
+}
+
+// Upload implements Store. It makes one request, since an upload in parts that is cut off leaves them behind, unseen and billed.
+func (s *S3) Upload(ctx context.Context, at Location, content *io.SectionReader) error {
 	return failure("create", at, s.create(ctx, at, content))
 }
 
-func (s *S3) create(ctx context.Context, at Location, content []byte) error {
+func (s *S3) create(ctx context.Context, at Location, content *io.SectionReader) error {
 	if !at.isObject() {
 		return fmt.Errorf("%w: a key has 1 to %d bytes, and lies in a bucket", ErrUnusable, maxPathBytes)
 	}
@@ -89,16 +124,19 @@ func (s *S3) create(ctx context.Context, at Location, content []byte) error {
 	if strings.HasSuffix(at.Path, ".json") {
 		input.ContentType = aws.String("application/json")
 	}
+	digest := md5.New()
+	if _, err := io.Copy(digest, fromStart(content)); err != nil {
+		return err
+	}
 	// Object Lock demands a checksum, and every store takes this one, except in a directory bucket.
 	if !at.InDirectoryBucket() {
-		digest := md5.Sum(content)
-		input.ContentMD5 = aws.String(base64.StdEncoding.EncodeToString(digest[:]))
+		input.ContentMD5 = aws.String(base64.StdEncoding.EncodeToString(digest.Sum(nil)))
 	}
-	if len(content) > maxBlindBytes {
+	if content.Size() > maxBlindBytes {
 		s.Region(ctx, at.Bucket)
 	}
 	_, err := inRegion(ctx, s, at.Bucket, func(region func(*s3.Options)) (*s3.PutObjectOutput, error) {
-		input.Body = bytes.NewReader(content)
+		input.Body = fromStart(content)
 		return s.client.PutObject(ctx, input, region, withoutChecksums, func(o *s3.Options) {
 			sent, o.HTTPClient = countingClient{HTTPClient: o.HTTPClient}, &sent
 			// S3 answers so while another write to the key is under way, which may yet fail.
@@ -114,14 +152,14 @@ func (s *S3) create(ctx context.Context, at Location, content []byte) error {
 		return ErrExists
 	}
 	// What is in the way may be our own earlier sending, whose reply was lost.
-	found, readErr := s.get(ctx, at, int64(len(content)))
-	switch {
-	case readErr == nil && bytes.Equal(found, content):
-		return nil
-	case readErr == nil, errors.Is(readErr, ErrTooLarge):
+	found := md5.New()
+	if readErr := s.download(ctx, at, Span{Length: content.Size() + 1}, found); readErr != nil {
+		return fmt.Errorf("%w, and then the file could not be read: %s", err, readErr.Error())
+	}
+	if !bytes.Equal(found.Sum(nil), digest.Sum(nil)) {
 		return ErrExists
 	}
-	return fmt.Errorf("%w, and then the file could not be read: %s", err, readErr.Error())
+	return nil
 }
 
 // Exists implements Store.

@@ -2,6 +2,7 @@ package objects_test
 
 import (
 	"errors"
+	"io"
 	"maps"
 	"math"
 	"strconv"
@@ -27,13 +28,14 @@ type suite struct {
 
 func (s suite) run(t *testing.T) {
 	for name, test := range map[string]func(suite, *testing.T){
-		"FileIsWrittenOnceAndDeleted":   suite.fileIsWrittenOnceAndDeleted,
-		"ListingStaysInItsFolder":       suite.listingStaysInItsFolder,
-		"GetStopsAtItsLimit":            suite.getStopsAtItsLimit,
-		"FolderIsNoFile":                suite.folderIsNoFile,
-		"AwkwardNamesStayApart":         suite.awkwardNamesStayApart,
-		"OneOfManyCreatorsWins":         suite.oneOfManyCreatorsWins,
-		"PathThatParseRefusesIsRefused": suite.pathThatParseRefusesIsRefused,
+		"FileIsWrittenOnceAndDeleted":      suite.fileIsWrittenOnceAndDeleted,
+		"ListingStaysInItsFolder":          suite.listingStaysInItsFolder,
+		"GetStopsAtItsLimit":               suite.getStopsAtItsLimit,
+		"LongFileIsUploadedAndReadInSpans": suite.longFileIsUploadedAndReadInSpans,
+		"FolderIsNoFile":                   suite.folderIsNoFile,
+		"AwkwardNamesStayApart":            suite.awkwardNamesStayApart,
+		"OneOfManyCreatorsWins":            suite.oneOfManyCreatorsWins,
+		"PathThatParseRefusesIsRefused":    suite.pathThatParseRefusesIsRefused,
 	} {
 		t.Run(name, func(t *testing.T) { test(suite{s.store, s.root.Join(name)}, t) })
 	}
@@ -67,6 +69,23 @@ func (s suite) fileIsWrittenOnceAndDeleted(t *testing.T) {
 		expect(t, s.store.Create(t.Context(), at, []byte(content)), objects.ErrExists)
 		s.expectFile(t, at, content)
 		expect(t, s.store.Delete(t.Context(), at), nil)
+	}
+}
+
+func (s suite) longFileIsUploadedAndReadInSpans(t *testing.T) {
+	at, content := s.root.Join("data", "long"), strings.Repeat("0123456789", 1<<19)
+	size := int64(len(content))
+	expect(t, s.store.Download(t.Context(), at, objects.Span{}, io.Discard), objects.ErrNotFound)
+	upload := io.NewSectionReader(strings.NewReader("before"+content+"after"), 6, size)
+	expect(t, s.store.Upload(t.Context(), at, upload), nil)
+	expect(t, s.store.Upload(t.Context(), at, upload), objects.ErrExists)
+	for span, want := range map[objects.Span]string{
+		{}: content, {Offset: 3, Length: 4}: "3456", {Offset: size - 2}: "89", {Offset: size - 1, Length: 5}: "9", {Offset: size + 1, Length: 5}: "",
+	} {
+		var got strings.Builder
+		if err := s.store.Download(t.Context(), at, span, &got); err != nil || got.String() != want {
+			t.Errorf("%v: got %.40q, %v; want %.40q", span, got.String(), err, want)
+		}
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
 	"github.com/serac-catalog/serac/internal/objects"
 )
@@ -132,8 +131,8 @@ func read(ctx context.Context, files objects.Store, path string, limit int64) ([
 // explain turns a failed read into what the caller may be told, if there is anything.
 func explain(path string, err error) error {
 	switch {
-	case errors.Is(err, custody.ErrOutside):
-		return refusal.New(refusal.Forbidden, "Cannot plan the scan: %.500s is %v, so only a client can read it", path, custody.ErrOutside)
+	case errors.Is(err, objects.ErrOutside):
+		return refusal.New(refusal.Forbidden, "Cannot plan the scan: %.500s is %v, so only a client can read it", path, objects.ErrOutside)
 	case errors.Is(err, objects.ErrNotFound):
 		return refusal.New(refusal.NoSuchFile, "Failed to open input stream for file: %.500s", path)
 	case errors.Is(err, objects.ErrTooLarge):

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"iter"
+	"math"
 	"net/http"
 	"sync"
 	"time"
@@ -85,6 +87,25 @@ func (b *Bucket) Create(ctx context.Context, at objects.Location, content []byte
 	}
 	b.folders[folder][at] = created
 	return nil
+}
+
+// Download implements objects.Store.
+func (b *Bucket) Download(ctx context.Context, at objects.Location, span objects.Span, to io.Writer) error {
+	whole, err := b.Get(ctx, at, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, span.Of(bytes.NewReader(whole)))
+	return err
+}
+
+// Upload implements objects.Store.
+func (b *Bucket) Upload(ctx context.Context, at objects.Location, content *io.SectionReader) error {
+	whole, err := io.ReadAll(content)
+	if err != nil {
+		return err
+	}
+	return b.Create(ctx, at, whole)
 }
 
 // Delete implements objects.Store.

@@ -1,11 +1,14 @@
 package faults
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -170,6 +173,24 @@ func (f faultyFiles) List(ctx context.Context, folder objects.Location) iter.Seq
 
 func (f faultyFiles) Create(ctx context.Context, at objects.Location, content []byte) error {
 	return f.change(ctx, call{class: fileWrite, subject: at.Path}, func(ctx context.Context) error { return f.Store.Create(ctx, at, content) })
+}
+
+// Upload takes a copy, since a delayed write can land after the caller has closed the content.
+func (f faultyFiles) Upload(ctx context.Context, at objects.Location, content *io.SectionReader) error {
+	whole, err := io.ReadAll(content)
+	if err != nil {
+		return err
+	}
+	return f.Create(ctx, at, whole)
+}
+
+func (f faultyFiles) Download(ctx context.Context, at objects.Location, span objects.Span, to io.Writer) error {
+	whole, err := f.Get(ctx, at, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, span.Of(bytes.NewReader(whole)))
+	return err
 }
 
 func (f faultyFiles) Delete(ctx context.Context, at objects.Location) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"sync"
 
@@ -88,6 +89,14 @@ func (s fusedFiles) Exists(ctx context.Context, at objects.Location) (bool, erro
 
 func (s fusedFiles) Create(ctx context.Context, at objects.Location, content []byte) error {
 	return passError(s.fuse, "create "+at.Path, func() error { return s.real.Create(ctx, at, content) })
+}
+
+func (s fusedFiles) Download(ctx context.Context, at objects.Location, span objects.Span, to io.Writer) error {
+	return passError(s.fuse, "read "+at.Path, func() error { return s.real.Download(ctx, at, span, to) })
+}
+
+func (s fusedFiles) Upload(ctx context.Context, at objects.Location, content *io.SectionReader) error {
+	return passError(s.fuse, "create "+at.Path, func() error { return s.real.Upload(ctx, at, content) })
 }
 
 func (s fusedFiles) Delete(ctx context.Context, at objects.Location) error {

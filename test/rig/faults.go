@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -60,10 +61,20 @@ func (f *Files) Watch(config *state.Config) { f.Store, config.Objects = config.O
 
 // Create records the file.
 func (f *Files) Create(ctx context.Context, at objects.Location, content []byte) error {
-	f.mu.Lock()
-	f.created = append(f.created, at.String())
-	f.mu.Unlock()
+	f.record(at)
 	return f.Store.Create(ctx, at, content)
+}
+
+// Upload records the file.
+func (f *Files) Upload(ctx context.Context, at objects.Location, content *io.SectionReader) error {
+	f.record(at)
+	return f.Store.Upload(ctx, at, content)
+}
+
+func (f *Files) record(at objects.Location) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.created = append(f.created, at.String())
 }
 
 // Get counts the read.

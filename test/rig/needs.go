@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"io"
 	"iter"
 	"net/http"
 	"path"
@@ -88,6 +89,16 @@ func (f notingFiles) List(ctx context.Context, folder objects.Location) iter.Seq
 func (f notingFiles) Create(ctx context.Context, at objects.Location, content []byte) error {
 	note(ctx, rest.WriteFiles)
 	return f.Store.Create(ctx, at, content)
+}
+
+func (f notingFiles) Download(ctx context.Context, at objects.Location, span objects.Span, to io.Writer) error {
+	note(ctx, rest.ReadFiles)
+	return f.Store.Download(ctx, at, span, to)
+}
+
+func (f notingFiles) Upload(ctx context.Context, at objects.Location, content *io.SectionReader) error {
+	note(ctx, rest.WriteFiles)
+	return f.Store.Upload(ctx, at, content)
 }
 
 func (f notingFiles) Delete(ctx context.Context, at objects.Location) error {

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 
 	"github.com/serac-catalog/serac/internal/catalog/custody/loans"
@@ -25,8 +26,6 @@ const PausedReason = "maintenance is paused after a restore"
 var (
 	// ErrBorrowed is Delete's answer for a file that another table names. The file stays, and the work goes on.
 	ErrBorrowed = errors.New("another table names the file")
-	// ErrOutside marks a path that metadata names, and that is not its table's own.
-	ErrOutside = errors.New("outside the table's own locations")
 )
 
 // Table is what the catalog knows of a table without a look at the storage.
@@ -151,7 +150,7 @@ type confined struct {
 }
 
 // Outside returns ErrOutside for a path.
-func Outside(at objects.Location) error { return fmt.Errorf("%s is %w", at, ErrOutside) }
+func Outside(at objects.Location) error { return fmt.Errorf("%s is %w", at, objects.ErrOutside) }
 
 func (c confined) Get(ctx context.Context, at objects.Location, limit int64) ([]byte, error) {
 	if !c.within(at) {
@@ -165,6 +164,20 @@ func (c confined) Create(ctx context.Context, at objects.Location, content []byt
 		return Outside(at)
 	}
 	return c.files.Create(ctx, at, content)
+}
+
+func (c confined) Download(ctx context.Context, at objects.Location, span objects.Span, to io.Writer) error {
+	if !c.within(at) {
+		return Outside(at)
+	}
+	return c.files.Download(ctx, at, span, to)
+}
+
+func (c confined) Upload(ctx context.Context, at objects.Location, content *io.SectionReader) error {
+	if !c.within(at) {
+		return Outside(at)
+	}
+	return c.files.Upload(ctx, at, content)
 }
 
 func (c confined) Exists(ctx context.Context, at objects.Location) (bool, error) {

@@ -227,7 +227,7 @@ func (h *history) isOtherWriters(o outline) bool {
 // read reports a file that is missing, out of bounds or damaged as not whole.
 func (h *history) read(ctx context.Context, at objects.Location) (_ outline, whole bool, _ error) {
 	content, err := h.Files.Get(ctx, at, metadata.MaxFileBytes)
-	if errors.Is(err, objects.ErrNotFound) || errors.Is(err, objects.ErrTooLarge) || errors.Is(err, ErrOutside) {
+	if errors.Is(err, objects.ErrNotFound) || errors.Is(err, objects.ErrTooLarge) || errors.Is(err, objects.ErrOutside) {
 		return outline{}, false, nil
 	}
 	if err != nil {

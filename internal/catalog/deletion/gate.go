@@ -111,6 +111,6 @@ func DeleteOldMetadata(ctx context.Context, authz *auth.Authorizer, p *item.Poin
 		return nil
 	}
 	// A log can name any path.
-	files = slices.DeleteFunc(files, func(at objects.Location) bool { return errors.Is(d.Check(at), custody.ErrOutside) })
+	files = slices.DeleteFunc(files, func(at objects.Location) bool { return errors.Is(d.Check(at), objects.ErrOutside) })
 	return parallel.Every(files, func(at objects.Location) error { return d.Delete(ctx, at) })
 }

@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
 	"github.com/serac-catalog/serac/internal/objects"
@@ -102,7 +101,7 @@ func readFile(ctx context.Context, files objects.Store, path string, limit int64
 	}
 	content, err := files.Get(ctx, at, limit)
 	switch {
-	case errors.Is(err, custody.ErrOutside):
+	case errors.Is(err, objects.ErrOutside):
 		return nil, unfitf("%q is outside the table's locations", path)
 	case errors.Is(err, objects.ErrNotFound):
 		return nil, unfitf("%q is missing", path)
@@ -117,7 +116,7 @@ func writeFile(ctx context.Context, files objects.Store, path string, content []
 	if err == nil {
 		err = files.Create(ctx, at, content)
 	}
-	if errors.Is(err, custody.ErrOutside) {
+	if errors.Is(err, objects.ErrOutside) {
 		return unfitf("%q is outside the table's locations", path)
 	}
 	return err

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/serac-catalog/serac/internal/catalog"
-	"github.com/serac-catalog/serac/internal/catalog/custody"
 	"github.com/serac-catalog/serac/internal/catalog/deletion"
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
@@ -96,7 +95,7 @@ func (r *run) purgeAndRecord(ctx context.Context, remove func(objects.Location) 
 // purge returns nil once nothing is left to do: the files are gone, or the result says why they stay.
 func (r *run) purge(ctx context.Context, remove func(objects.Location) error) error {
 	err := r.dispose(ctx, remove)
-	for _, lasting := range []error{reach.ErrUnreadable, objects.ErrNotFound, state.ErrDamagedFile, custody.ErrOutside} {
+	for _, lasting := range []error{reach.ErrUnreadable, objects.ErrNotFound, state.ErrDamagedFile, objects.ErrOutside} {
 		if errors.Is(err, lasting) {
 			r.result.Skipped = err.Error()
 			return nil
