@@ -2607,6 +2607,9 @@ Resources:
       Role: !GetAtt MaintainRole.Arn
       MemorySize: !Ref MaintainFunctionMemorySize
       Timeout: 900
+      # Compaction sorts on disk. This is billed only while the function runs, at about 1% of its memory's price.
+      EphemeralStorage:
+        Size: 10240
       Environment:
         Variables:
           # It has no callers, and an environment holds only 4 KB.

@@ -93,7 +93,7 @@ var bugs = []bug{
 		{"catalog/handover/handover.go", `return a.Commit == stored.Text("commit")`, `return !BUG && a.Commit == stored.Text("commit")`}}},
 	{"rebasing whatever the summary says", onlyPlain, []edit{before("iceberg/metadata/append.go", `if operation := summary["operation"]`, `if BUG { return nil }`)}},
 	{"no memory of the client's list", landsUnrefused, []edit{{"iceberg/metadata/append.go", `original != "" {`, `original != "" && !BUG {`}}},
-	{"compaction that overlooks a conflict", rowsUnchanged, []edit{{"maintenance/compact/swap.go", "!c.allows(", "!BUG && !c.allows("}}},
+	{"compaction that overlooks a conflict", rowsUnchanged, []edit{{"maintenance/compact/swap.go", "!allows(", "!BUG && !allows("}}},
 	{"a merge of manifests that have been replaced", rowsUnchanged, []edit{
 		{"maintenance/compact/manifests.go", "listed[m.Path] != 1", "!BUG && listed[m.Path] != 1"}}},
 	{"a gate that ignores loans", namedFilesExist, []edit{{"catalog/custody/gate.go", "d.loans.Keeps(at)", "!BUG && d.loans.Keeps(at)"}}},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -83,7 +84,7 @@ func encodeRows(out *bytes.Buffer, schema *iceberg.Schema, properties map[string
 	if err != nil {
 		return manifest.File{}, err
 	}
-	format, err := datafile.NewFormat(schema, properties)
+	format, err := datafile.NewFormat(schema, properties, math.MaxInt64)
 	if err != nil {
 		return manifest.File{}, err
 	}

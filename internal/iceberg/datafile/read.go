@@ -33,6 +33,8 @@ type Reader struct {
 	parquet *file.Reader
 	root    *storedField
 	mapped  bool
+	// The reader has the row groups from firstGroup on, with so many others between them.
+	firstGroup, skippedGroups int
 }
 
 // Projection says what to read from a file. Its values are by field id, in Iceberg's binary form for single values.
@@ -101,6 +103,12 @@ func checkFooter(opened *file.Reader, size int64) error {
 // Rows returns the footer's count of rows. Batches gives exactly so many, or fails.
 func (r *Reader) Rows() int64 { return r.parquet.NumRows() }
 
+// Share returns a reader of the i-th of n shares of the row groups. To read them side by side, open the file once for each.
+func (r Reader) Share(i, n int) *Reader {
+	r.firstGroup, r.skippedGroups = i, n-1
+	return &r
+}
+
 // Has reports whether the file stores a field, at any depth.
 func (r *Reader) Has(id int) bool { return r.root.has(id) }
 
@@ -159,7 +167,7 @@ func newScan(r *Reader, p Projection) (_ *scan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scan{Reader: r, Projection: p, builder: array.NewRecordBuilder(memory.DefaultAllocator, columns)}
+	s := &scan{Reader: r, Projection: p, nextGroup: r.firstGroup, builder: array.NewRecordBuilder(memory.DefaultAllocator, columns)}
 	s.readRow, err = s.fieldsReader(p.Schema.Fields(), r.root, s.builder.Field)
 	return s, err
 }
@@ -196,11 +204,11 @@ func (s *scan) seekRow() error {
 			}
 		}
 		s.closeRowGroup()
-		if s.nextGroup == s.parquet.NumRowGroups() {
+		if s.nextGroup >= s.parquet.NumRowGroups() {
 			return errNoMoreRows
 		}
 		group := s.parquet.RowGroup(s.nextGroup)
-		s.nextGroup, s.leftInGroup = s.nextGroup+1, group.NumRows()
+		s.nextGroup, s.leftInGroup = s.nextGroup+1+s.skippedGroups, group.NumRows()
 		for _, c := range s.cursors {
 			if err := c.open(group); err != nil {
 				return err

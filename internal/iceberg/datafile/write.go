@@ -16,6 +16,7 @@ import (
 const (
 	// maxDecodedGroupBytes ends a row group whose values compress very well. Some readers decode a group at once.
 	maxDecodedGroupBytes = 128 << 20
+	minDecodedGroupBytes = 64 << 10
 	// maxPieceBytes is the most that the encoder is given at once, unless one row is wider. It ends pages only between pieces.
 	maxPieceBytes = 4 << 20
 	// parquetMagic ends a file, after its footer and the footer's length.
@@ -94,7 +95,7 @@ func (w *Writer) Write(batch arrow.RecordBatch) (err error) {
 // makeRoom begins a row group, unless the last one has room.
 func (w *Writer) makeRoom() error {
 	if len(w.groups) > 0 && w.groupRows < w.format.encoding.MaxRowGroupLength() &&
-		w.groupBytes < maxDecodedGroupBytes && w.encoder.RowGroupTotalBytesWritten() < w.format.groupBytes {
+		w.groupBytes < w.format.decodedGroupBytes && w.encoder.RowGroupTotalBytesWritten() < w.format.groupBytes {
 		return nil
 	}
 	w.groups, w.groupRows, w.groupBytes = append(w.groups, make([]columnStats, len(w.format.columns))), 0, 0

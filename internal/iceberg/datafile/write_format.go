@@ -21,10 +21,11 @@ const maxGroupBytes = 64 << 20
 // Format is how one table's data files are written. It is safe for concurrent use.
 type Format struct {
 	// inFile has the names that Avro allows, as Java's files do.
-	inFile     *arrow.Schema
-	encoding   *parquet.WriterProperties
-	groupBytes int64
-	columns    []leafColumn
+	inFile   *arrow.Schema
+	encoding *parquet.WriterProperties
+	// A row group ends at groupBytes, or once its values took decodedGroupBytes in memory.
+	groupBytes, decodedGroupBytes int64
+	columns                       []leafColumn
 }
 
 // leafColumn is one of Parquet's columns.
@@ -45,7 +46,8 @@ type metricsMode struct {
 }
 
 // NewFormat reads a table's write.parquet.* and write.metadata.metrics.* properties. Its error names those with bad values.
-func NewFormat(schema *iceberg.Schema, properties map[string]string) (_ *Format, err error) {
+// targetBytes is the size that files are meant to have.
+func NewFormat(schema *iceberg.Schema, properties map[string]string, targetBytes int64) (_ *Format, err error) {
 	defer encoderPanic(&err)
 	sanitized, err := iceberg.SanitizeColumnNames(schema)
 	if err != nil {
@@ -62,6 +64,8 @@ func NewFormat(schema *iceberg.Schema, properties map[string]string) (_ *Format,
 		return nil, err
 	}
 	f := &Format{inFile: inFile, groupBytes: min(maxGroupBytes, p.size("write.parquet.row-group-size-bytes", maxGroupBytes))}
+	// A writer's Size lags by up to a row group, so a file should have a few.
+	f.decodedGroupBytes = min(maxDecodedGroupBytes, max(targetBytes/2, minDecodedGroupBytes))
 	usual := p.mode("write.metadata.metrics.default", metricsMode{counts: true, boundLength: 16})
 	dictionaries := p.flag("parquet.enable.dictionary", true)
 	for i := range stored.NumColumns() {

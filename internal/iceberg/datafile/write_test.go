@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"strings"
 	"testing"
@@ -48,7 +49,7 @@ func writtenField(id int, name, kind string) string {
 
 func startWriter(t testing.TB, out io.Writer, schema *iceberg.Schema, properties map[string]string) *datafile.Writer {
 	t.Helper()
-	format, err := datafile.NewFormat(schema, properties)
+	format, err := datafile.NewFormat(schema, properties, math.MaxInt64)
 	mustWrite(t, err)
 	w, err := format.NewWriter(out)
 	mustWrite(t, err)
@@ -100,7 +101,7 @@ func TestABadWritePropertyIsNamed(t *testing.T) {
 		"write.parquet.row-group-limit": "0", "write.parquet.page-size-bytes": "1MB", "write.parquet.bloom-filter-enabled.column.v": "yes",
 		"write.metadata.metrics.default": "truncate(0)", "write.metadata.metrics.column.v": "16",
 	} {
-		if _, err := datafile.NewFormat(schema, map[string]string{name: value}); err == nil || !strings.Contains(err.Error(), name) {
+		if _, err := datafile.NewFormat(schema, map[string]string{name: value}, math.MaxInt64); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s = %s gives %v", name, value, err)
 		}
 	}

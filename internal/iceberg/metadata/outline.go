@@ -1,6 +1,9 @@
 package metadata
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Column is a field of a schema, at any depth.
 type Column struct {
@@ -13,6 +16,22 @@ type Column struct {
 	Required, Identifier bool
 	// Default is the JSON of the value that is written when a writer gives none.
 	Doc, Default string
+}
+
+// IsSortable reports whether a row has one value of the column, and its values have an order.
+func (c *Column) IsSortable() bool {
+	for above := c.Parent; above != nil; above = above.Parent {
+		if above.Type != "struct" {
+			return false
+		}
+	}
+	kind, _, _ := strings.Cut(c.Type, "(")
+	return !slices.Contains([]string{"struct", "list", "map", "variant", "geometry", "geography"}, kind)
+}
+
+// SchemaJSON returns the current schema's id, and its entry in the file. That must not be modified.
+func (t *Table) SchemaJSON() (id int, document []byte) {
+	return t.schemaID, lookup(t.schemas, t.schemaID).raw
 }
 
 // Columns returns the current schema in its own order, each column before its parts.
@@ -71,6 +90,9 @@ func (t *Table) HasPartitionedSpec() bool {
 
 // SortOrder returns the default order.
 func (t *Table) SortOrder() []Term { return t.publicTerms(lookup(t.orders, t.orderID)) }
+
+// SortOrderID returns the id of the default order.
+func (t *Table) SortOrderID() int { return t.orderID }
 
 func (t *Table) publicTerms(d *definition) []Term {
 	return convert(d.terms, func(f term) Term {

@@ -39,6 +39,12 @@ func (t *Table) UpdatedMS() int64 { return t.updated }
 // DefaultSpecID returns the id of the partition spec that new files have.
 func (t *Table) DefaultSpecID() int { return t.specID }
 
+// LastColumnID returns the highest field id that has been given out.
+func (t *Table) LastColumnID() int { return t.lastColumnID }
+
+// LastSequenceNumber returns the highest that has been given out.
+func (t *Table) LastSequenceNumber() int64 { return t.lastSequenceNumber }
+
 // Encrypted reports whether the table's manifests and data need keys to be read.
 func (t *Table) Encrypted() bool { return len(t.keys) > 0 || t.properties["encryption.key-id"] != "" }
 

@@ -51,13 +51,14 @@ func oneOf(words []string) string {
 // Type says how a property's value is read.
 type Type uint8
 
-// Booleans and choices are read in any letter case. The others are whole numbers.
+// Booleans and choices are read in any letter case. Columns are names with commas between. The others are whole numbers.
 const (
 	Boolean Type = iota
 	Choice
 	Count
 	Milliseconds
 	Bytes
+	Columns
 )
 
 // Property is one row of the table.
@@ -127,6 +128,25 @@ func (p *Property) Duration(properties map[string]string) (time.Duration, error)
 	return time.Duration(min(n, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond, err
 }
 
+// maxColumns is well past the number by which rows can usefully be clustered.
+const maxColumns = 8
+
+// Names reads Columns, and returns none if the property is not set.
+func (p *Property) Names(properties map[string]string) ([]string, error) {
+	if text, err := p.Text(properties); text == "" {
+		return nil, err
+	}
+	return splitNames(properties[p.Name]), nil
+}
+
+func splitNames(text string) []string {
+	names := strings.Split(text, ",")
+	for i, name := range names {
+		names[i] = strings.TrimSpace(name)
+	}
+	return names
+}
+
 // Text returns the value in lower case. A bad one gives the default, and an error that names the property.
 func (p *Property) Text(properties map[string]string) (string, error) {
 	text, set := properties[p.Name]
@@ -151,6 +171,10 @@ func (p *Property) accepts(text string) bool {
 	if choices := p.choices(); choices != nil {
 		return slices.Contains(choices, strings.ToLower(text))
 	}
+	if p.Type == Columns {
+		names := splitNames(text)
+		return len(names) <= maxColumns && !slices.Contains(names, "")
+	}
 	n, err := strconv.ParseInt(text, 10, 64)
 	return err == nil && n >= p.Least && n <= p.Most
 }
@@ -159,6 +183,9 @@ func (p *Property) accepts(text string) bool {
 func (p *Property) wants() string {
 	if choices := p.choices(); choices != nil {
 		return oneOf(choices)
+	}
+	if p.Type == Columns {
+		return fmt.Sprintf("1 to %d column names, with commas between them", maxColumns)
 	}
 	number := "a whole number" + map[Type]string{Milliseconds: " of milliseconds,", Bytes: " of bytes,"}[p.Type]
 	if p.Most == forever {

@@ -30,6 +30,9 @@ func (p *Property) values() string {
 	if choices := p.choices(); choices != nil {
 		return "`" + strings.Join(choices, "`, `") + "`"
 	}
+	if p.Type == Columns {
+		return p.wants()
+	}
 	unit := map[Type]string{Count: "A number", Milliseconds: "Milliseconds", Bytes: "Bytes"}[p.Type]
 	if p.Least > 0 {
 		unit += ", from " + p.showNumber(p.Least)

@@ -57,11 +57,14 @@ var (
 		Name: maintenancePrefix + "compact.quiet-ms", Type: Milliseconds, Most: forever, Default: ms(10 * time.Minute), Levels: policy,
 		Meaning: "How long a scheduled compaction leaves a partition alone after a write",
 	})
-	// The default keeps a slice's input, output and row group within a function of 1 GB. The
-	// most is below what one request can put on S3.
+	// The default is what a function sorts well within a run, and within its 10 GB of disk.
 	CompactSlice = define(Property{
-		Name: maintenancePrefix + "compact.slice-bytes", Type: Bytes, Least: 1, Most: 1 << 30, Default: mib(128), Levels: policy,
-		Meaning: "The most input for one new data file",
+		Name: maintenancePrefix + "compact.slice-bytes", Type: Bytes, Least: 1, Most: 1 << 40, Default: mib(4096), Levels: policy,
+		Meaning: "The most input that is sorted together, or that goes into one new data file",
+	})
+	CompactZOrder = define(Property{
+		Name: maintenancePrefix + "compact.z-order", Type: Columns, Levels: Table,
+		Meaning: "Clusters compacted rows by these columns at once, in place of the table's sort order",
 	})
 	Manifests         = defineSwitch("manifests", "merges small manifests")
 	ManifestsMinFiles = define(Property{

@@ -2,9 +2,6 @@ package compact_test
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"testing"
 	"time"
@@ -17,52 +14,6 @@ import (
 	"github.com/serac-catalog/serac/test/rig"
 	"github.com/serac-catalog/serac/test/stream"
 )
-
-// BenchmarkFullSlice rewrites a slice of the default size, and reports the most memory that Go held.
-func BenchmarkFullSlice(b *testing.B) {
-	s := killpoints.NewSite(b, rig.Local(b))
-	s.Client.CreateNamespace("db").Is(200)
-	s.Client.CreateTable("db", "t", rig.Object{
-		"schema": schemaOf(column(1, "id", "long"), column(2, "x", "double"), column(3, "text", "string")), "properties": rig.Object{setting + "quiet-ms": "0"},
-	}).Is(200)
-	table, dice := stream.Open(s.Client, s.Objects, "db", "t"), rand.New(rand.NewPCG(1, 1))
-	var files []iceberg.DataFile
-	for size := int64(0); size < 126<<20; size += files[len(files)-1].FileSizeBytes() {
-		rows := make([]string, 20_000)
-		for i := range rows {
-			rows[i] = fmt.Sprintf(`{"id":%d,"x":%g,"text":"%x%x"}`, dice.Int64(), dice.Float64(), dice.Uint64(), dice.Uint64())
-		}
-		files = append(files, table.Write(rows...)...)
-	}
-	table.Commit(files)
-	first := table.State.CurrentSnapshot().SnapshotID
-	debug.FreeOSMemory()
-	var peak uint64
-	for b.Loop() {
-		table.Update(rig.Object{"action": "set-snapshot-ref", "ref-name": "main", "type": "branch", "snapshot-id": first})
-		done := make(chan error)
-		go func() {
-			result, err := killpoints.Maintain(b.Context(), s.Catalog(), compact.Data{}, "db", "t", s.Options())
-			if err == nil && result.Counts["removed-data-files"] != int64(len(files)) {
-				err = fmt.Errorf("the run came to %v", result)
-			}
-			done <- err
-		}()
-		for running := true; running; {
-			select {
-			case err := <-done:
-				rig.Must(b, err)
-				running = false
-			case <-time.After(5 * time.Millisecond):
-				held := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-				metrics.Read(held)
-				peak = max(peak, held[0].Value.Uint64()-held[1].Value.Uint64())
-			}
-		}
-	}
-	b.ReportMetric(float64(peak>>20), "peak-MiB")
-	b.ReportMetric(float64(len(files)), "files")
-}
 
 // BenchmarkLargeTable compacts one partition of a table of 100,000 files, and loses ten commits to a writer.
 func BenchmarkLargeTable(b *testing.B) {

@@ -3,23 +3,26 @@ package compact
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/iceberg/live"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+	"github.com/serac-catalog/serac/internal/iceberg/rewrite"
+	"github.com/serac-catalog/serac/internal/objects"
 
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
+	"github.com/serac-catalog/serac/internal/maintenance/selection"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
 // ampleTime is a run in which a slice should fit. In a shorter one, it is no fault if none does.
 const ampleTime = 2 * time.Minute
 
-// Data is the job that rewrites small or heavily deleted data files, with their deletes applied.
+// Data is the job that rewrites small or heavily deleted data files, with their deletes applied and their rows in order.
 type Data struct{}
 
 // Name implements maintenance.Job.
@@ -36,112 +39,124 @@ func (Data) Enabled(properties map[string]string) (bool, error) {
 
 // Run implements maintenance.Job.
 func (Data) Run(ctx context.Context, table *target.Table, options maintenance.Options) (maintenance.Result, error) {
-	r := &dataRun{run: newRun(table, options), index: &index{specs: specs{}, partitions: map[string]*partition{}}}
+	r := &dataRun{run: newRun(table, options), files: table.Files(), index: live.NewIndex(), plan: &selection.Plan{}}
 	err := r.compact(ctx)
-	r.result.Skipped = cmp.Or(r.left.String(), r.result.Skipped)
+	r.result.Skipped = cmp.Or(r.plan.Left.String(), r.result.Skipped)
 	return r.outcome(err)
 }
 
 type dataRun struct {
 	*run
-	index *index
-	left  leftAlone
+	files    objects.Store
+	index    *live.Index
+	rewriter *rewrite.Rewriter
+	// planned and version are the files and the format of the head that the plan was made from.
+	planned *live.Files
+	version int
+	plan    *selection.Plan
 }
 
 func (r *dataRun) compact(ctx context.Context) error {
-	s, err := policy.ReadCompaction(r.table.Policy)
+	settings, err := policy.ReadCompaction(r.table.Policy)
 	if err != nil {
 		return err
 	}
 	if why := policy.WhyNotCompact(r.table.Metadata); why != "" {
-		return unfit(why)
+		return live.Unfit(why)
+	}
+	order, err := policy.ReadOrder(r.table.Metadata)
+	if err != nil {
+		return live.Unfit(err.Error())
 	}
 	r.Progress("reading manifests", 0, 0)
-	h, err := readHead(ctx, r.table)
+	h, err := r.readHead(ctx)
 	if err != nil || h == nil {
 		return err
 	}
-	w := &rewriter{files: r.table.Files(), layout: h.layout, left: &r.left, named: map[string][]string{}}
-	w.mapping, err = readNameMapping(h.layout)
+	r.rewriter, err = rewrite.New(r.files, h.Table, rewrite.Options{TargetBytes: settings.TargetBytes, Order: order.Terms, ZOrder: order.ZOrder})
 	if err != nil {
 		return err
 	}
-	w.defaults, err = readDefaults(h.table, h.schema)
-	if err != nil {
+	if err := r.readFiles(ctx, h); err != nil {
 		return err
 	}
-	w.writer, err = newParquetWriter(h.layout, s.TargetBytes)
-	if err != nil {
-		return err
-	}
-	live, err := r.index.files(ctx, w.files, h)
-	if err != nil {
-		return err
-	}
-	if r.Requested {
-		s.Quiet = 0
-	}
-	p := &planner{Compaction: s, head: h, liveFiles: newLiveFiles(live), locations: r.table.Locations(), left: &r.left, requested: r.Requested}
-	var planned []*slice
-	planned, r.result.NotBefore = p.plan(r.Now())
-	done, total := 0, 0
-	for _, next := range planned {
-		// Find out now, before any data is rewritten.
-		if _, err := manifest.NewWriter(next.inputs[0].partition.spec, h.Version, manifest.Data, 0); err != nil {
-			return unfitf("manifests cannot be written: %v", err)
-		}
-		total += len(next.inputs)
-	}
-	if r.DryRun {
-		r.preview(p.liveFiles, planned)
+	r.plan = selection.Chooser{
+		Compaction: settings, Head: h, Files: r.planned, Locations: r.table.Locations(), Sorted: len(order.Terms) > 0, Requested: r.Requested,
+	}.Choose(r.Now())
+	r.result.NotBefore = r.plan.QuietAt
+	switch {
+	case r.DryRun:
+		r.preview(settings.TargetBytes)
 		return nil
-	}
-	if len(planned) == 0 {
-		return r.removeSpentDeletes(ctx, h, w, p.liveFiles)
+	case len(r.plan.Slices) == 0:
+		return r.removeSpentDeletes(ctx, h)
 	}
 	if err := r.checkStaged(h); err != nil {
 		return err
 	}
-	w.step = func() { done++; r.Progress("rewriting data files", done, total) }
-	return r.execute(ctx, p, w, planned)
+	return r.execute(ctx, settings.TargetBytes)
+}
+
+// readFiles also finds out, before any data is rewritten, what would make that wrong or useless.
+func (r *dataRun) readFiles(ctx context.Context, h *live.Head) (err error) {
+	r.version = h.Table.FormatVersion()
+	r.planned, err = r.index.Read(ctx, r.files, h)
+	if err != nil {
+		return err
+	}
+	for _, spec := range r.index.Specs {
+		if _, err := manifest.NewWriter(spec, r.version, manifest.Data, 0); err != nil {
+			return live.Unfitf("manifests cannot be written: %v", err)
+		}
+	}
+	if len(r.index.Specs) == 1 || r.DryRun {
+		return nil
+	}
+	// DuckDB lists a delete under the current spec. If the data file has another, only some engines apply it.
+	if err := r.rewriter.ReadTargets(ctx, r.planned.All); err != nil {
+		return err
+	}
+	for key, paths := range r.rewriter.Named {
+		for _, path := range paths {
+			if data := r.planned.ByKey[path]; len(data) > 0 && data[0].Partition != r.planned.ByKey[key][0].Partition {
+				data[0].Flaw = "has position deletes that are listed in another partition"
+			}
+		}
+	}
+	return nil
 }
 
 // removeSpentDeletes takes the delete files that apply to nothing out of a table that has no data to rewrite.
 // To find that out, a scheduled run reads only those whose partition has no data as old.
-func (r *dataRun) removeSpentDeletes(ctx context.Context, h *head, w *rewriter, live *liveFiles) error {
-	doubtful := slices.DeleteFunc(slices.Clone(live.all), func(d *file) bool {
-		data := live.data[d.partition]
-		return !r.Requested && len(data) > 0 && d.reaches(data[0].sequence)
+func (r *dataRun) removeSpentDeletes(ctx context.Context, h *live.Head) error {
+	doubtful := slices.DeleteFunc(slices.Clone(r.planned.All), func(d *live.File) bool {
+		data := r.planned.Data[d.Partition]
+		return !r.Requested && len(data) > 0 && d.Reaches(data[0].Sequence)
 	})
-	if err := w.readTargets(ctx, doubtful); err != nil {
+	if err := r.rewriter.ReadTargets(ctx, doubtful); err != nil {
 		return err
 	}
-	if len(live.spent(nil, w.named)) == 0 {
+	if len(selection.Spent(r.planned, nil, r.rewriter.Named)) == 0 {
 		return nil
 	}
 	if err := r.checkStaged(h); err != nil {
 		return err
 	}
-	return r.swap(ctx, w, live, nil)
+	return r.commit(ctx, nil)
 }
 
-// execute commits after each slice's worth of work, so that many small partitions share a snapshot.
-func (r *dataRun) execute(ctx context.Context, p *planner, w *rewriter, planned []*slice) error {
-	started := time.Now()
+// execute commits after each target's worth of work, so that many small partitions share a snapshot.
+func (r *dataRun) execute(ctx context.Context, targetBytes int64) error {
+	started, step := time.Now(), r.stepper()
 	work, cancel := beforeCommit(ctx)
 	defer cancel()
-	var ready []*slice
+	var ready []*selection.Slice
 	var files, size int64
-	for _, s := range planned {
-		left := r.left.count
-		err := w.rewrite(work, s, p.liveFiles)
-		if reason, ok := errors.AsType[unfit](err); ok {
-			r.left.add(len(s.inputs)-(r.left.count-left), string(reason))
-			continue
-		}
+	for _, s := range r.plan.Slices {
+		cut, err := r.rewrite(work, s, step)
 		if err != nil && work.Err() != nil && ctx.Err() == nil {
 			if len(ready) == 0 && len(r.result.Counts) == 0 && time.Since(started) > ampleTime {
-				return fmt.Errorf("no slice was rewritten in time: lower %s", property.CompactSlice.Name)
+				return fmt.Errorf("there was no time to rewrite %q and the files beside it", s.Inputs[0].Path)
 			}
 			r.result.More = true
 			break
@@ -149,30 +164,66 @@ func (r *dataRun) execute(ctx context.Context, p *planner, w *rewriter, planned 
 		if err != nil {
 			return err
 		}
-		if !s.gains() {
-			continue
+		if len(s.Inputs) > 0 {
+			ready, files, size = append(ready, s), files+int64(len(s.Inputs)), size+live.TotalSize(s.Inputs)
 		}
-		ready, files, size = append(ready, s), files+int64(len(s.inputs)), size+totalSize(s.inputs)
-		if files >= maxBinFiles || !policy.IsSmall(size, p.SliceBytes) {
-			if err := r.commit(ctx, w, p.liveFiles, ready); err != nil {
+		if cut {
+			r.result.More = true
+			break
+		}
+		if files >= live.MaxBinFiles || !policy.IsSmall(size, targetBytes) {
+			if err := r.commit(ctx, ready); err != nil {
 				return err
 			}
 			ready, files, size = nil, 0, 0
 		}
 	}
-	return r.commit(ctx, w, p.liveFiles, ready)
-}
-
-func (r *dataRun) commit(ctx context.Context, w *rewriter, planned *liveFiles, ready []*slice) error {
-	if len(ready) == 0 {
-		return nil
+	if len(ready) > 0 {
+		if err := r.commit(ctx, ready); err != nil {
+			return err
+		}
 	}
-	return r.swap(ctx, w, planned, ready)
+	r.result.More = r.result.More || r.plan.More && r.result.Counts["removed-data-files"] > 0
+	return nil
 }
 
-func (r *dataRun) swap(ctx context.Context, w *rewriter, planned *liveFiles, ready []*slice) error {
-	s := &swap{draft: newDraft(r.index.specs), rewriter: w, index: r.index, planned: planned, slices: slices.Clone(ready)}
-	landed, err := r.land(ctx, s.draft, w.layout.Version, func(h *head) (*proposal, error) {
+// stepper returns what reports that one more input is done.
+func (r *dataRun) stepper() func() {
+	done, total := 0, 0
+	for _, s := range r.plan.Slices {
+		total += len(s.Inputs)
+	}
+	return func() { done++; r.Progress("rewriting data files", done, total) }
+}
+
+// rewrite gives a slice its outputs, and leaves it the inputs that they stand for. cut says that time or room ran short.
+func (r *dataRun) rewrite(ctx context.Context, s *selection.Slice, step func()) (cut bool, _ error) {
+	of := func(inputs []*live.File) *selection.Slice {
+		return &selection.Slice{Inputs: inputs, Deletes: r.planned.DeletesOf(inputs), Sequence: s.Sequence}
+	}
+	result, err := r.rewriter.Rewrite(ctx, rewrite.Task{
+		Inputs: s.Inputs, Deletes: s.Deletes, Step: step, Worthwhile: func(read []*live.File) bool { return of(read).Gains() },
+	})
+	for _, reason := range result.Refused {
+		r.plan.Left.Add(1, reason)
+	}
+	if live.IsUnfit(err) {
+		r.plan.Left.Add(len(s.Inputs)-len(result.Refused), err.Error())
+		s.Inputs = nil
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	*s = *of(result.Read)
+	s.Outputs = result.Outputs
+	return result.Cut, nil
+}
+
+// commit lands the slices that no other writer has spoiled, and removes the deletes that are spent then.
+func (r *dataRun) commit(ctx context.Context, ready []*selection.Slice) error {
+	s := &swap{draft: newDraft(r.index.Specs), dataRun: r, slices: slices.Clone(ready)}
+	landed, err := r.land(ctx, s.draft, r.version, func(h *live.Head) (*proposal, error) {
 		return s.propose(ctx, h)
 	})
 	if err != nil {
@@ -190,15 +241,16 @@ func (r *dataRun) swap(ctx context.Context, w *rewriter, planned *liveFiles, rea
 	return nil
 }
 
-// preview reads no data, so it takes each slice for one output, and may count too few delete files.
-func (r *dataRun) preview(c *liveFiles, planned []*slice) {
-	t := tally{"added-data-files": int64(len(planned))}
-	for _, s := range planned {
-		for _, input := range s.inputs {
+// preview reads no data, so it takes outputs to be as large as their inputs, and may count too few delete files.
+func (r *dataRun) preview(targetBytes int64) {
+	t := tally{}
+	for _, s := range r.plan.Slices {
+		t["added-data-files"] += max(1, (live.TotalSize(s.Inputs)+targetBytes-1)/targetBytes)
+		for _, input := range s.Inputs {
 			t.remove(input)
 		}
 	}
-	for _, d := range c.spent(planned, nil) {
+	for _, d := range selection.Spent(r.planned, r.plan.Slices, nil) {
 		t.remove(d)
 	}
 	r.count(t)

@@ -154,7 +154,7 @@ func TestMetricsAreTrueAndFollowTheTablesProperties(t *testing.T) {
 		equal(t, 2, math.Float64frombits(binary.LittleEndian.Uint64(upper)))
 	}
 	equal(t, nil, f.LowerBoundValues()[4])
-	equal(t, nil, f.SortOrderID())
+	equal(t, new(1), f.SortOrderID())
 	says(t, f.FilePath(), elsewhere+"/serac-")
 	says(t, l.State.CurrentSnapshot().ManifestList, elsewhere+"/m/snap-")
 	reader, err := file.NewParquetReader(bytes.NewReader(l.Read(t, f.FilePath())))

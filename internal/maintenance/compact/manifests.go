@@ -4,11 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/serac-catalog/serac/internal/iceberg/live"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 
 	"github.com/serac-catalog/serac/internal/iceberg/property"
 	"github.com/serac-catalog/serac/internal/maintenance"
 	"github.com/serac-catalog/serac/internal/maintenance/policy"
+	"github.com/serac-catalog/serac/internal/maintenance/selection"
 	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
@@ -53,7 +56,7 @@ func (r *run) mergeManifests(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	h, err := readHead(ctx, r.table)
+	h, err := r.readHead(ctx)
 	if err != nil || h == nil {
 		return err
 	}
@@ -67,7 +70,7 @@ func (r *run) mergeManifests(ctx context.Context) error {
 	}
 	work, cancel := beforeCommit(ctx)
 	defer cancel()
-	d, ready := newDraft(specs{}), 0
+	d, ready := newDraft(live.Specs{}), 0
 	for _, merge := range merges[:min(len(merges), maxMergeBins)] {
 		r.Progress("merging manifests", ready, len(merges))
 		if _, err := d.manifest(work, r.table.Files(), h, merge); err != nil {
@@ -80,7 +83,7 @@ func (r *run) mergeManifests(ctx context.Context) error {
 	}
 	r.Progress("merging manifests", ready, len(merges))
 	r.result.More, merges = ready < len(merges), merges[:ready]
-	landed, err := r.land(ctx, d, h.Version, func(h *head) (*proposal, error) {
+	landed, err := r.land(ctx, d, h.Table.FormatVersion(), func(h *live.Head) (*proposal, error) {
 		return d.proposeMerges(h, &merges), nil
 	})
 	if err != nil {
@@ -97,17 +100,15 @@ func (r *run) mergeManifests(ctx context.Context) error {
 	return nil
 }
 
-func hasLiveFiles(m manifest.Listed) bool { return *m.AddedFiles > 0 || *m.ExistingFiles > 0 }
-
-func planMerges(h *head, least int64) (merges []recipe) {
-	target, size := manifestTarget(h.layout), manifestLength
-	small := slices.DeleteFunc(slices.Clone(h.manifests), func(m manifest.Listed) bool { return !policy.IsSmall(m.Length, target) })
+func planMerges(h *live.Head, least int64) (merges []recipe) {
+	target, size := manifestTarget(h.Table), live.ManifestLength
+	small := slices.DeleteFunc(slices.Clone(h.Manifests), func(m manifest.Listed) bool { return !policy.IsSmall(m.Length, target) })
 	for _, group := range groupByKind(small) {
 		if int64(len(group)) < least {
 			continue
 		}
-		for _, bin := range pack(withoutOutliers(group, size, target), size, target) {
-			if len(bin) > 1 && slices.ContainsFunc(bin, hasLiveFiles) {
+		for _, bin := range live.Pack(selection.WithoutOutliers(group, size, target), size, target, live.MaxBinFiles) {
+			if len(bin) > 1 && slices.ContainsFunc(bin, live.HasLiveFiles) {
 				merges = append(merges, recipe{manifestKind: kindOf(bin[0]), sources: bin})
 			}
 		}
@@ -116,9 +117,9 @@ func planMerges(h *head, least int64) (merges []recipe) {
 }
 
 // proposeMerges drops the merges whose sources the head no longer has, or has given their first row ids since.
-func (d *draft) proposeMerges(h *head, merges *[]recipe) *proposal {
-	listed, hasRowIDs := make(map[string]int, len(h.manifests)), map[string]bool{}
-	for _, m := range h.manifests {
+func (d *draft) proposeMerges(h *live.Head, merges *[]recipe) *proposal {
+	listed, hasRowIDs := make(map[string]int, len(h.Manifests)), map[string]bool{}
+	for _, m := range h.Manifests {
 		listed[m.Path]++
 		hasRowIDs[m.Path] = m.FirstRowID != nil
 	}
@@ -137,13 +138,13 @@ func (d *draft) proposeMerges(h *head, merges *[]recipe) *proposal {
 			t["entries-processed"] += int64(*m.AddedFiles) + int64(*m.ExistingFiles)
 		}
 	}
-	for _, m := range h.manifests {
+	for _, m := range h.Manifests {
 		if listed[m.Path] > 0 {
 			p.manifests = append(p.manifests, m)
 			t["manifests-kept"]++
 		}
 	}
-	p.summary = t.summary(h.snapshot.Summary())
+	p.summary = t.summary(h.Snapshot.Summary())
 	return p
 }
 
@@ -155,8 +156,8 @@ func (r *run) countMerges(merges []recipe) {
 }
 
 // manifestTarget falls back on the default for a value that Java would not take either.
-func manifestTarget(l *layout) int64 {
+func manifestTarget(table *metadata.Table) int64 {
 	const most = 64 << 20 // A manifest is written in memory.
-	target, _ := property.TargetManifestSize.Number(l.Properties)
+	target, _ := property.TargetManifestSize.Number(table.Properties())
 	return min(target, most)
 }

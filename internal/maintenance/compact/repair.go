@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/serac-catalog/serac/internal/catalog/refusal"
+	"github.com/serac-catalog/serac/internal/iceberg/live"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
 
@@ -22,8 +23,8 @@ func (r *run) repairBounds(ctx context.Context) error {
 	work, cancel := beforeCommit(ctx)
 	defer cancel()
 	bounds, err := manifest.NewBoundsCheck(r.table.Metadata, func(path string) ([]byte, error) {
-		content, err := readFile(ctx, r.table.Files(), path, manifest.MaxBytes)
-		if _, lasting := errors.AsType[unfit](err); lasting {
+		content, err := live.ReadFile(ctx, r.table.Files(), path, manifest.MaxBytes)
+		if live.IsUnfit(err) {
 			return nil, nil
 		}
 		return content, err
@@ -37,7 +38,7 @@ func (r *run) repairBounds(ctx context.Context) error {
 			return nil
 		}
 		moved, err := r.repairRef(ctx, bounds, name)
-		if reason, ok := errors.AsType[unfit](err); ok {
+		if reason, ok := errors.AsType[live.Unfit](err); ok {
 			r.result.Skipped = cmp.Or(r.result.Skipped, "the bounds of "+name+" cannot be repaired: "+string(reason))
 		} else if err != nil {
 			return err
@@ -64,11 +65,7 @@ func (r *run) repairRef(ctx context.Context, bounds *manifest.BoundsCheck, name 
 		if r.DryRun {
 			return 1, nil
 		}
-		h := &head{table: r.table.Metadata, snapshot: snapshot}
-		h.layout, err = readLayout(h.table)
-		if err != nil {
-			return 0, err
-		}
+		h := &live.Head{Table: r.table.Metadata, Snapshot: snapshot}
 		next, err := r.repaired(ctx, bounds, h, list, mended)
 		if err != nil {
 			return 0, err
@@ -89,41 +86,41 @@ func (r *run) repairRef(ctx context.Context, bounds *manifest.BoundsCheck, name 
 }
 
 // repaired returns the snapshot that takes the place of a head whose list was mended.
-func (r *run) repaired(ctx context.Context, bounds *manifest.BoundsCheck, h *head, list manifest.List, mended []int) (*successor, error) {
-	content, err := readFile(ctx, r.table.Files(), h.snapshot.ManifestList(), manifest.MaxBytes)
+func (r *run) repaired(ctx context.Context, bounds *manifest.BoundsCheck, h *live.Head, list manifest.List, mended []int) (*successor, error) {
+	content, err := live.ReadFile(ctx, r.table.Files(), h.Snapshot.ManifestList(), manifest.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	if err := h.checkWhole(ctx, r.table.Files(), content); err != nil {
+	if err := h.CheckWhole(ctx, r.table.Files(), content); err != nil {
 		return nil, err
 	}
-	err = bounds.Relocate(list, mended, func(path string) (string, error) { return r.copyOf(ctx, h.layout, path) })
+	err = bounds.Relocate(list, mended, func(path string) (string, error) { return r.copyOf(ctx, path) })
 	if errors.Is(err, manifest.ErrUncounted) {
-		return nil, unfitf("the manifest list %q does not count its files and rows", h.snapshot.ManifestList())
+		return nil, live.Unfitf("the manifest list %q does not count its files and rows", h.Snapshot.ManifestList())
 	}
 	if err != nil {
 		return nil, err
 	}
 	count := int64(len(mended))
 	t := tally{"manifests-created": count, "manifests-replaced": count, "manifests-kept": int64(len(list.Manifests)) - count}
-	next := &successor{id: newSnapshotID(), of: h, manifests: list.Manifests, summary: t.summary(h.snapshot.Summary())}
-	next.refs = slices.DeleteFunc(h.table.RefNames(), func(name string) bool {
-		id, _ := h.table.Ref(name)
-		return id != h.snapshot.ID
+	next := &successor{id: newSnapshotID(), of: h, manifests: list.Manifests, summary: t.summary(h.Snapshot.Summary())}
+	next.refs = slices.DeleteFunc(h.Table.RefNames(), func(name string) bool {
+		id, _ := h.Table.Ref(name)
+		return id != h.Snapshot.ID
 	})
 	// A tag is read with its snapshot's schema, and expires by its snapshot's age. Both stay.
-	next.schemaID = h.snapshot.SchemaID()
-	if slices.Contains(next.refs, mainBranch) {
+	next.schemaID = h.Snapshot.SchemaID()
+	if slices.Contains(next.refs, live.MainBranch) {
 		next.at = r.Now()
 	}
 	return next, nil
 }
 
-func (r *run) copyOf(ctx context.Context, l *layout, path string) (string, error) {
-	content, err := readFile(ctx, r.table.Files(), path, manifest.MaxBytes)
+func (r *run) copyOf(ctx context.Context, path string) (string, error) {
+	content, err := live.ReadFile(ctx, r.table.Files(), path, manifest.MaxBytes)
 	if err != nil {
 		return "", err
 	}
-	copied := l.metadataFolder() + uuid.NewString() + "-m0.avro"
-	return copied, writeFile(ctx, r.table.Files(), copied, content)
+	copied := metadataFolder(r.table.Metadata) + uuid.NewString() + "-m0.avro"
+	return copied, live.WriteFile(ctx, r.table.Files(), copied, content)
 }

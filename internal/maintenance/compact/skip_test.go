@@ -17,7 +17,7 @@ import (
 func TestTableThatCannotBeRewrittenIsSkipped(t *testing.T) {
 	set := func(name, value string) func(*lake) { return func(l *lake) { l.Update(rig.SetProperty(name, value)) } }
 	for reason, spoil := range map[string]func(*lake){
-		"row lineage":          func(l *lake) { l.Update(rig.Object{"action": "upgrade-format-version", "format-version": 3}) },
+		"which is no column":   set(setting+"z-order", "id, place"),
 		"encrypted":            set("encryption.key-id", "k"),
 		"write.format.default": set("write.format.default", "orc"),
 		"compression-codec":    set("write.parquet.compression-codec", "lzo"),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/iceberg/live"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
 
@@ -26,19 +27,19 @@ func (b stagedBranch) Error() string {
 }
 
 // checkStaged returns the stagedBranch that a scheduled run has to wait for longest, if there is one.
-func (r *run) checkStaged(h *head) error {
+func (r *run) checkStaged(h *live.Head) error {
 	if r.Requested {
 		return nil
 	}
 	var last stagedBranch
-	leadsToMain := ancestry(h.table, h.snapshot.ID)
-	for _, ref := range h.table.Retentions() {
-		if !ref.IsBranch || ref.Name == mainBranch || !leadsToMain(ref.Snapshot) {
+	leadsToMain := ancestry(h.Table, h.Snapshot.ID)
+	for _, ref := range h.Table.Retentions() {
+		if !ref.IsBranch || ref.Name == live.MainBranch || !leadsToMain(ref.Snapshot) {
 			continue
 		}
 		// Nothing records when a branch was made.
-		until := time.UnixMilli(h.table.UpdatedMS()).Add(firstWriteTime)
-		if tip, _ := h.table.Snapshot(ref.Snapshot); tip.ID != h.snapshot.ID {
+		until := time.UnixMilli(h.Table.UpdatedMS()).Add(firstWriteTime)
+		if tip, _ := h.Table.Snapshot(ref.Snapshot); tip.ID != h.Snapshot.ID {
 			until = time.UnixMilli(tip.TimestampMS).Add(auditTime)
 		}
 		if until.After(last.until) {

@@ -2,82 +2,144 @@ package compact
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
+	"github.com/serac-catalog/serac/internal/iceberg/live"
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
+	"github.com/serac-catalog/serac/internal/maintenance/selection"
 )
 
 // swap is the snapshot that puts slices' outputs in the place of their inputs.
 type swap struct {
 	*draft
-	*rewriter
-	index *index
-	// planned is the head that the slices were read from.
-	planned *liveFiles
+	*dataRun
 	// slices loses those that conflict with a newer head.
-	slices []*slice
+	slices []*selection.Slice
 	tally  tally
 }
 
-func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
-	if !h.follows(s.layout) {
+func (s *swap) propose(ctx context.Context, h *live.Head) (*proposal, error) {
+	if !s.rewriter.Suits(h.Table) {
 		return nil, nil
 	}
-	live, err := s.index.files(ctx, s.files, h)
+	now, err := s.index.Read(ctx, s.files, h)
 	if err != nil {
 		return nil, err
 	}
-	c := newLiveFiles(live)
-	isNew := func(f *file) bool { return len(s.planned.byPath[f.path]) == 0 }
-	for _, done := range s.slices {
-		unread := slices.DeleteFunc(c.deletesOf(done.inputs), func(d *file) bool { return !isNew(d) })
-		if err := s.readTargets(ctx, unread); err != nil {
-			return nil, err
-		}
-	}
+	isNew := func(f *live.File) bool { return len(s.planned.ByKey[f.Key]) == 0 }
+	newDeletes := slices.DeleteFunc(slices.Clone(now.All), func(f *live.File) bool { return f.Content == manifest.Data || !isNew(f) })
 	rewrites := len(s.slices) > 0
-	s.slices = slices.DeleteFunc(s.slices, func(done *slice) bool { return !c.allows(done, s.named) })
+	if err := s.rewriter.ReadTargets(ctx, mayName(s.slices, newDeletes)); err != nil {
+		return nil, err
+	}
+	s.slices = slices.DeleteFunc(s.slices, func(done *selection.Slice) bool { return !allows(now, done, newDeletes, s.rewriter.Named) })
 	if rewrites && len(s.slices) == 0 {
 		return nil, nil
 	}
-	s.tally = tally{}
-	removed, changed := map[string]bool{}, map[*partition]bool{}
-	remove := func(gone []*file) {
-		for _, f := range gone {
-			removed[f.path], changed[f.partition] = true, true
-			s.tally.remove(f)
+	// New ones wait for the next run. A stream's would make each attempt write its manifests again.
+	removed := s.countChanges(slices.DeleteFunc(selection.Spent(now, s.slices, s.rewriter.Named), isNew))
+	if len(removed) == 0 {
+		return nil, nil
+	}
+	rewritten, kept := s.without(h, removed)
+	p := &proposal{summary: s.tally.summary(totalsOf(now.All))}
+	for _, r := range append(s.additions(), rewritten...) {
+		m, err := s.manifest(ctx, s.files, h, r)
+		if err != nil {
+			return nil, err
+		}
+		p.manifests = append(p.manifests, m)
+	}
+	p.manifests = append(p.manifests, kept...)
+	return p, nil
+}
+
+// mayName returns the deletes that could name a slice's input: those in its partition, and those under another spec, as DuckDB lists them.
+func mayName(done []*selection.Slice, deletes []*live.File) []*live.File {
+	return slices.DeleteFunc(slices.Clone(deletes), func(d *live.File) bool {
+		return !slices.ContainsFunc(done, func(s *selection.Slice) bool {
+			return d.Partition == s.Inputs[0].Partition || d.Partition.Spec.ID != s.Inputs[0].Partition.Spec.ID
+		})
+	})
+}
+
+// allows reports whether a slice's outputs can still stand for its inputs. It compares states
+// and not history, so it holds after a rollback, and when the snapshots between have expired.
+func allows(now *live.Files, s *selection.Slice, newDeletes []*live.File, named live.Targets) bool {
+	inputs := make(map[string]bool, len(s.Inputs))
+	for _, input := range s.Inputs {
+		inputs[input.Path] = true
+		// Rows that have got their first ids meanwhile would get others from the outputs.
+		if found := now.ByKey[input.Key]; len(found) != 1 || found[0].Sequence != input.Sequence || !reflect.DeepEqual(found[0].FirstRowID, input.FirstRowID) {
+			return false
 		}
 	}
-	// New ones wait for the next run. A stream's would make each attempt write its manifests again.
-	remove(slices.DeleteFunc(c.spent(s.slices, s.named), isNew))
-	var recipes []recipe
+	namesInput := func(d *live.File) bool {
+		return slices.ContainsFunc(named[d.Key], func(path string) bool { return inputs[path] })
+	}
+	applied := make(map[string]int64, len(s.Deletes))
+	for _, d := range s.Deletes {
+		applied[d.Key] = d.Sequence
+	}
+	found := map[string]bool{}
+	for _, d := range now.DeletesOf(s.Inputs) {
+		sequence, known := applied[d.Key]
+		switch _, read := named[d.Key]; {
+		case known && sequence == d.Sequence:
+			found[d.Key] = true
+		case d.Content == manifest.EqualityDeletes && d.Reaches(s.Sequence):
+			// It applies to the outputs as it does to the inputs.
+		case !read || namesInput(d):
+			return false
+		}
+	}
+	return len(found) == len(applied) && !slices.ContainsFunc(newDeletes, namesInput)
+}
+
+// countChanges makes the tally, and returns the keys of the files that the snapshot removes.
+func (s *swap) countChanges(spent []*live.File) (removed map[string]bool) {
+	s.tally, removed = tally{}, map[string]bool{}
+	gone, changed := spent, map[*live.Partition]bool{}
 	for _, done := range s.slices {
-		remove(done.inputs)
-		for _, output := range done.outputs {
+		gone = append(gone, done.Inputs...)
+		for _, output := range done.Outputs {
 			s.tally.add(output)
 		}
-		if len(done.outputs) == 0 {
+	}
+	for _, f := range gone {
+		removed[f.Key], changed[f.Partition] = true, true
+		s.tally.remove(f)
+	}
+	s.tally["changed-partition-count"] = int64(len(changed))
+	return removed
+}
+
+// additions returns a manifest of outputs for each spec.
+func (s *swap) additions() (recipes []recipe) {
+	for _, done := range s.slices {
+		if len(done.Outputs) == 0 {
 			continue
 		}
-		on := done.inputs[0].partition.kind()
+		on := manifestKind{int32(done.Inputs[0].Partition.Spec.ID), manifest.Data} //nolint:gosec // ids have 32 bits
 		i := slices.IndexFunc(recipes, func(r recipe) bool { return r.manifestKind == on })
 		if i < 0 {
 			i, recipes = len(recipes), append(recipes, recipe{manifestKind: on})
 		}
 		recipes[i].added = append(recipes[i].added, done)
 	}
-	if len(removed) == 0 {
-		return nil, nil
-	}
-	s.tally["changed-partition-count"] = int64(len(changed))
+	return recipes
+}
 
+// without returns what takes the place of the manifests that lose files, and the others.
+func (s *swap) without(h *live.Head, removed map[string]bool) (recipes []recipe, kept []manifest.Listed) {
 	removedFrom := map[string][]string{}
-	var touched, kept []manifest.Listed
-	for _, m := range h.manifests {
-		listed := s.index.manifests[m.Path]
+	var touched []manifest.Listed
+	for _, m := range h.Manifests {
+		listed := s.index.In(m)
 		for _, f := range listed {
-			if removed[f.path] {
-				removedFrom[m.Path] = append(removedFrom[m.Path], f.path)
+			if removed[f.Key] {
+				removedFrom[m.Path] = append(removedFrom[m.Path], f.Key)
 			}
 		}
 		if len(removedFrom[m.Path]) > 0 {
@@ -87,7 +149,7 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 		}
 	}
 	for _, group := range groupByKind(touched) {
-		for _, bin := range pack(group, manifestLength, manifestTarget(h.layout)) {
+		for _, bin := range live.Pack(group, live.ManifestLength, manifestTarget(h.Table), live.MaxBinFiles) {
 			r := recipe{manifestKind: kindOf(bin[0]), sources: bin}
 			for _, m := range bin {
 				r.removed = append(r.removed, removedFrom[m.Path]...)
@@ -95,14 +157,5 @@ func (s *swap) propose(ctx context.Context, h *head) (*proposal, error) {
 			recipes = append(recipes, r)
 		}
 	}
-	p := &proposal{summary: s.tally.summary(totalsOf(live))}
-	for _, r := range recipes {
-		m, err := s.manifest(ctx, s.files, h, r)
-		if err != nil {
-			return nil, err
-		}
-		p.manifests = append(p.manifests, m)
-	}
-	p.manifests = append(p.manifests, kept...)
-	return p, nil
+	return recipes, kept
 }

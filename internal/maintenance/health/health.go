@@ -111,7 +111,7 @@ func (t totals) average() int64 { return t.bytes / max(1, t.dataFiles+max(0, t.d
 
 func (s Subject) files() []Finding {
 	settings, err := policy.ReadCompaction(s.Policy)
-	obstacle := cmp.Or(policy.WhyNotCompact(s.Table), policy.WhyNotEncode(s.Table.Properties()))
+	obstacle := policy.WhyNotCompact(s.Table)
 	t := s.totals()
 	small, deletes := s.finding("small-files", "compact", err, obstacle), deleteFiles(s.finding("delete-files", "compact", err, obstacle), t)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 
 // Compaction tunes the job "compact".
 type Compaction struct {
-	// TargetBytes is the table's target file size, or SliceBytes if that is less.
+	// TargetBytes is the least of the table's target file size, SliceBytes and maxTargetBytes.
 	TargetBytes, SliceBytes int64
 	MinFiles, BusyFiles     int64
 	Quiet                   time.Duration
@@ -33,11 +33,13 @@ func ReadCompaction(properties map[string]string) (c Compaction, _ error) {
 	c.MinFiles, errs[2] = property.CompactMinFiles.Number(properties)
 	c.BusyFiles, errs[3] = property.CompactBusyFiles.Number(properties)
 	c.Quiet, errs[4] = property.CompactQuiet.Duration(properties)
-	c.TargetBytes = min(c.TargetBytes, c.SliceBytes)
+	c.TargetBytes = min(c.TargetBytes, c.SliceBytes, maxTargetBytes)
 	return c, errors.Join(errs[:]...)
 }
 
 const (
+	// maxTargetBytes keeps a file that overshoots its target within the 5 GB that one request can put on S3.
+	maxTargetBytes = 2 << 30
 	// HeavyDeleteShare is the part of a data file's rows that must be deleted for the file to be rewritten, whatever its size.
 	HeavyDeleteShare = 0.1
 	// ManyDeleteFiles is the number of delete files at which opening them starts to show in a scan.
@@ -50,24 +52,12 @@ func SmallLimit(target int64) int64 { return target - target/4 }
 // IsSmall reports whether a file is worth merging.
 func IsSmall(size, target int64) bool { return size < SmallLimit(target) }
 
-// WhyNotRewrite says why neither data files nor manifests of a table can be rewritten, or "" if they can.
-func WhyNotRewrite(table *metadata.Table) string {
+// WhyNotCompact says why the data files of a table cannot be rewritten, or "" if they can.
+func WhyNotCompact(table *metadata.Table) string {
 	if table.Encrypted() {
 		return "the table is encrypted"
 	}
-	return ""
-}
-
-// WhyNotCompact says why the data files of a table cannot be rewritten, or "" if they can.
-func WhyNotCompact(table *metadata.Table) string {
-	if why := WhyNotRewrite(table); why != "" || table.FormatVersion() <= 2 {
-		return why
-	}
-	return fmt.Sprintf("the table has format version %d, whose row lineage a rewrite would not keep", table.FormatVersion())
-}
-
-// WhyNotEncode says why data files cannot be written as a table's properties ask, or "" if they can.
-func WhyNotEncode(properties map[string]string) string {
+	properties := table.Properties()
 	if format, set := properties["write.format.default"]; set && !strings.EqualFold(format, "parquet") {
 		return fmt.Sprintf("the table's write.format.default is %.40q, and only Parquet is written", format)
 	}

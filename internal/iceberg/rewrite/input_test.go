@@ -1,14 +1,17 @@
-package compact
+package rewrite
 
 import (
 	"bytes"
 	"errors"
+	"io"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
 
+	"github.com/serac-catalog/serac/internal/iceberg/datafile"
+	"github.com/serac-catalog/serac/internal/iceberg/live"
 	"github.com/serac-catalog/serac/test/rig"
 	"github.com/serac-catalog/serac/test/stream"
 )
@@ -29,15 +32,18 @@ func TestDamageToAnyByteIsRefusedOrHarmless(t *testing.T) {
 		for _, flip := range []byte{1, 2, 0x10, 0x40, 0xff} {
 			damaged := bytes.Clone(whole.Bytes())
 			damaged[at] ^= flip
-			read := newDigest(schema)
-			in, err := openParquet("f", 2, damaged, nil)
+			var read digest
+			open := func() (*io.SectionReader, error) {
+				return io.NewSectionReader(bytes.NewReader(damaged), 0, int64(len(damaged))), nil
+			}
+			in, err := openParquet(&live.File{Rows: 2}, open, nil)
 			if err == nil {
-				err = in.each(t.Context(), schema, func(batch arrow.RecordBatch, _ int64) error {
-					read.add(batch, 0, int(batch.NumRows()))
+				err = in.each(t.Context(), in.Batches(datafile.Projection{Schema: schema}), func(batch arrow.RecordBatch, _ int64) error {
+					read.add(batch)
 					return nil
 				})
 			}
-			if _, ok := errors.AsType[unfit](err); ok {
+			if live.IsUnfit(err) {
 				refused++
 			} else if err != nil || read.rows != 2 {
 				t.Fatalf("byte %d ^ %#x gave %d rows and %v", at, flip, read.rows, err)

@@ -1,4 +1,4 @@
-package compact
+package rewrite
 
 import (
 	"bytes"
@@ -8,26 +8,22 @@ import (
 	"github.com/go-json-experiment/json/v1"
 
 	"github.com/serac-catalog/serac/internal/iceberg/literal"
+	"github.com/serac-catalog/serac/internal/iceberg/live"
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 )
 
 // readDefaults returns the initial defaults of the current schema by field id, in Iceberg's binary form. It reads
 // them from the metadata's own text, as iceberg-go rounds them. They fill a column that a file lacks, and so become data.
 func readDefaults(table *metadata.Table, current *iceberg.Schema) (map[int][]byte, error) {
-	var document struct {
-		Schemas []map[string]any `json:"schemas"`
-	}
-	decoder := json.NewDecoder(bytes.NewReader(table.RefsOnlyJSON()))
+	var schema any
+	_, document := table.SchemaJSON()
+	decoder := json.NewDecoder(bytes.NewReader(document))
 	decoder.UseNumber()
-	if err := decoder.Decode(&document); err != nil {
+	if err := decoder.Decode(&schema); err != nil {
 		return nil, err
 	}
 	given := map[string]any{}
-	for _, schema := range document.Schemas {
-		if fmt.Sprint(schema["schema-id"]) == fmt.Sprint(current.ID) {
-			findDefaults(schema, given)
-		}
-	}
+	findDefaults(schema, given)
 	fields, err := iceberg.IndexByID(current)
 	if err != nil {
 		return nil, err
@@ -41,7 +37,7 @@ func readDefaults(table *metadata.Table, current *iceberg.Schema) (map[int][]byt
 		_, quoted := node.(string)
 		value, ok := literal.Parse(field.Type, fmt.Sprint(node), quoted)
 		if !ok || value == nil {
-			return nil, unfitf("the default of the column %.100q is not exactly a value of the type %s", field.Name, field.Type)
+			return nil, live.Unfitf("the default of the column %.100q is not exactly a value of the type %s", field.Name, field.Type)
 		}
 		content, err := value.MarshalBinary()
 		if err != nil {

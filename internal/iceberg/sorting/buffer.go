@@ -1,0 +1,93 @@
+package sorting
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+)
+
+// visitor is given a record. Its bytes are valid until the call returns.
+type visitor func(key, row []byte) error
+
+const (
+	// chunkBytes is how much a buffer grows by, so that growing copies nothing.
+	chunkBytes = 256 << 10
+	entryBytes = 32
+)
+
+// buffer holds records in memory.
+type buffer struct {
+	chunks  [][]byte
+	current int
+	entries []entry
+	bytes   int
+}
+
+// entry locates a record. It has the start of the key too, which settles most comparisons.
+type entry struct {
+	high, low                    uint64
+	chunk, start, keyEnd, rowEnd int32
+}
+
+func (b *buffer) size() int { return b.bytes }
+
+//nolint:gosec // A row has at most 128 MiB.
+func (b *buffer) add(key, row []byte) {
+	length := len(key) + len(row)
+	for b.current < len(b.chunks) && cap(b.chunks[b.current])-len(b.chunks[b.current]) < length {
+		b.bytes += cap(b.chunks[b.current]) - len(b.chunks[b.current])
+		b.current++
+	}
+	if b.current == len(b.chunks) {
+		b.chunks = append(b.chunks, make([]byte, 0, max(chunkBytes, length)))
+	}
+	var prefix [16]byte
+	copy(prefix[:], key)
+	start := len(b.chunks[b.current])
+	b.chunks[b.current] = append(append(b.chunks[b.current], key...), row...)
+	b.entries = append(b.entries, entry{
+		binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:]),
+		int32(b.current), int32(start), int32(start + len(key)), int32(start + length),
+	})
+	b.bytes += length + entryBytes
+}
+
+func (b *buffer) key(e entry) []byte { return b.chunks[e.chunk][e.start:e.keyEnd] }
+
+// sort needs no stable algorithm, as a record's place breaks a tie.
+func (b *buffer) sort() {
+	slices.SortFunc(b.entries, func(x, y entry) int {
+		if x.high != y.high {
+			return cmp.Compare(x.high, y.high)
+		}
+		if x.low != y.low {
+			return cmp.Compare(x.low, y.low)
+		}
+		// No key is the start of another, so short ones are equal by now.
+		if x.keyEnd-x.start > 16 {
+			if order := bytes.Compare(b.key(x), b.key(y)); order != 0 {
+				return order
+			}
+		}
+		return cmp.Or(cmp.Compare(x.chunk, y.chunk), cmp.Compare(x.start, y.start))
+	})
+}
+
+func (b *buffer) each(visit visitor) error {
+	for _, e := range b.entries {
+		if err := visit(b.key(e), b.chunks[e.chunk][e.keyEnd:e.rowEnd]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reset keeps the chunks for the next records, but for those that a wide row had to itself.
+func (b *buffer) reset() {
+	b.chunks = slices.DeleteFunc(b.chunks, func(chunk []byte) bool { return cap(chunk) > chunkBytes })
+	for i := range b.chunks {
+		b.chunks[i] = b.chunks[i][:0]
+	}
+	b.current, b.entries, b.bytes = 0, b.entries[:0], 0
+}
