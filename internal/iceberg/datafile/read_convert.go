@@ -51,6 +51,12 @@ func converter(column *schema.Column, wanted iceberg.Type) convertFunc {
 		return timestampConverter(column, time.Microsecond)
 	case iceberg.TimestampNsType, iceberg.TimestampTzNsType:
 		return timestampConverter(column, time.Nanosecond)
+	case iceberg.GeometryType, iceberg.GeographyType:
+		switch column.LogicalType().(type) {
+		case schema.GeometryLogicalType, schema.GeographyLogicalType:
+			return unchanged
+		}
+		return bytesConverter(column, iceberg.PrimitiveTypes.Binary)
 	default:
 		return bytesConverter(column, wanted)
 	}

@@ -19,10 +19,12 @@ type storedField struct {
 	id   int
 	// idInOtherCase is what the name mapping would give a field that has no id, if letter case did not count.
 	idInOtherCase int
-	// kind is "struct", "list", "map" or "primitive".
+	// kind is "struct", "list", "map", "variant" or "primitive".
 	kind string
 	// children are a struct's fields, a list's element, or a map's key and value.
 	children []*storedField
+	// parts are the fields of a variant, which go by name and have no ids.
+	parts []*storedField
 	// levels are those of a value that is not null. The entries of a list or map have both one higher.
 	levels
 	// column is the index of a primitive's column, or of the first one below a nested field.
@@ -36,6 +38,16 @@ func (l levels) inEntry() levels { return levels{l.definition + 1, l.repetition 
 
 func (f *storedField) has(id int) bool {
 	return slices.ContainsFunc(f.children, func(child *storedField) bool { return child.id == id || child.has(id) })
+}
+
+// child returns nil if no child has the name.
+func (f *storedField) child(name string) *storedField {
+	for _, child := range f.children {
+		if child.name == name {
+			return child
+		}
+	}
+	return nil
 }
 
 func (f *storedField) lacksIDs() bool {
@@ -91,6 +103,10 @@ func (w *schemaWalk) value(node schema.Node, at levels) *storedField {
 	group, nested := node.(*schema.GroupNode)
 	if !nested {
 		w.columns++
+		return f
+	}
+	if _, isVariant := group.LogicalType().(schema.VariantLogicalType); isVariant {
+		f.kind, f.parts = "variant", w.fields(group, at)
 		return f
 	}
 	_, isList := group.LogicalType().(schema.ListLogicalType)

@@ -105,6 +105,9 @@ func (s *scan) skipEmpty(below []*cursor, at levels) error {
 
 // valueReader reads a value that is not null.
 func (s *scan) valueReader(wanted iceberg.NestedField, stored *storedField, builder array.Builder) (readFunc, error) {
+	if _, isVariant := wanted.Type.(iceberg.VariantType); isVariant {
+		return s.variantReader(wanted.Name, stored, builder.(*array.StructBuilder))
+	}
 	nested, isNested := wanted.Type.(iceberg.NestedType)
 	if !isNested && stored.kind == "primitive" {
 		return s.primitiveReader(wanted, stored, builder)
@@ -142,9 +145,17 @@ func (s *scan) entriesReader(wanted []iceberg.NestedField, stored *storedField, 
 		}
 		readers[i] = read
 	}
-	below, readEntry := s.cursors[cursorsBefore:], inTurn(readers)
+	readEntries := s.eachEntry(stored, s.cursors[cursorsBefore:], inTurn(readers))
 	return func(repetition int16) error {
 		begin(true)
+		return readEntries(repetition)
+	}, nil
+}
+
+// eachEntry reads the entries of a list or map that is not null, and whose columns are below.
+func (s *scan) eachEntry(stored *storedField, below []*cursor, readEntry readFunc) readFunc {
+	entry := stored.inEntry()
+	return func(repetition int16) error {
 		if first := below[0].current(); first.definition < entry.definition {
 			return s.skipEmpty(below, first)
 		}
@@ -156,7 +167,7 @@ func (s *scan) entriesReader(wanted []iceberg.NestedField, stored *storedField, 
 				return err
 			}
 		}
-	}, nil
+	}
 }
 
 func (s *scan) primitiveReader(wanted iceberg.NestedField, stored *storedField, builder array.Builder) (readFunc, error) {

@@ -13,7 +13,7 @@ import (
 const fieldIDKey = "PARQUET:field_id"
 
 // ArrowSchema returns the schema of the batches that hold rows of an Iceberg schema. Every field, at any depth, has
-// its id in its metadata. Variant, geometry and geography columns are not supported.
+// its id in its metadata. A variant is a struct of its metadata and its unshredded value, and a geometry or geography is WKB.
 func ArrowSchema(schema *iceberg.Schema) (*arrow.Schema, error) {
 	fields, err := arrowFields(schema.Fields()...)
 	if err != nil {
@@ -81,8 +81,10 @@ func arrowPrimitive(icebergType iceberg.Type) (arrow.DataType, error) {
 		return arrow.FixedWidthTypes.Timestamp_ns, nil
 	case iceberg.StringType:
 		return arrow.BinaryTypes.String, nil
-	case iceberg.BinaryType:
+	case iceberg.BinaryType, iceberg.GeometryType, iceberg.GeographyType:
 		return arrow.BinaryTypes.Binary, nil
+	case iceberg.VariantType:
+		return arrow.StructOf(arrow.Field{Name: "metadata", Type: arrow.BinaryTypes.Binary}, arrow.Field{Name: "value", Type: arrow.BinaryTypes.Binary}), nil
 	case iceberg.FixedType:
 		return &arrow.FixedSizeBinaryType{ByteWidth: t.Len()}, nil
 	case iceberg.UUIDType:

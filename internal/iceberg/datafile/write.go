@@ -129,6 +129,9 @@ func (w *Writer) Close() (_ manifest.File, err error) {
 	if err != nil {
 		return manifest.File{}, err
 	}
+	if err := w.format.annotate(footer); err != nil {
+		return manifest.File{}, err
+	}
 	file := w.describe(footer)
 	flushed, end := w.out.written-int64(tail.Len()), tail.Len()-len(parquetMagic)-4
 	tail.Truncate(end - int(binary.LittleEndian.Uint32(tail.Bytes()[end:])))

@@ -32,7 +32,7 @@ func (w *Writer) describe(footer *parquetmeta.FileMetaData) manifest.File {
 			chunk, stats := group.Columns[i].MetaData, &w.groups[g][i]
 			stored := allocate(&chunk.Statistics)
 			stored.NullCount = new(chunk.NumValues - stats.values)
-			if stats.bounded() {
+			if stats.bounded() && isOrdered(column.kind) {
 				stored.MinValue, stored.MaxValue = column.parquetBounds(stats)
 				stored.IsMinValueExact, stored.IsMaxValueExact = new(true), new(true)
 			}

@@ -20,6 +20,7 @@ const maxGroupBytes = 64 << 20
 
 // Format is how one table's data files are written. It is safe for concurrent use.
 type Format struct {
+	schema *iceberg.Schema
 	// inFile has the names that Avro allows, as Java's files do.
 	inFile   *arrow.Schema
 	encoding *parquet.WriterProperties
@@ -63,7 +64,7 @@ func NewFormat(schema *iceberg.Schema, properties map[string]string, targetBytes
 	if err != nil {
 		return nil, err
 	}
-	f := &Format{inFile: inFile, groupBytes: min(maxGroupBytes, p.size("write.parquet.row-group-size-bytes", maxGroupBytes))}
+	f := &Format{schema: schema, inFile: inFile, groupBytes: min(maxGroupBytes, p.size("write.parquet.row-group-size-bytes", maxGroupBytes))}
 	// A writer's Size lags by up to a row group, so a file should have a few.
 	f.decodedGroupBytes = min(maxDecodedGroupBytes, max(targetBytes/2, minDecodedGroupBytes))
 	usual := p.mode("write.metadata.metrics.default", metricsMode{counts: true, boundLength: 16})
@@ -74,8 +75,9 @@ func NewFormat(schema *iceberg.Schema, properties map[string]string, targetBytes
 		name, _ := schema.FindColumnName(id)
 		kind, _ := schema.FindTypeByID(id)
 		mode := p.mode("write.metadata.metrics.column."+name, usual)
-		if column.MaxRepetitionLevel() > 0 {
-			mode.boundLength = 0 // No filter applies to what is in a list or a map.
+		mode.counts = mode.counts && id != noID // A manifest says nothing of a variant.
+		if column.MaxRepetitionLevel() > 0 || !isOrdered(kind) {
+			mode.boundLength = 0 // No filter applies to what is in a list or a map, and WKB has no order.
 		}
 		f.columns = append(f.columns, leafColumn{id, kind, column.PhysicalType(), column.TypeLength(), mode})
 		options = append(options,
