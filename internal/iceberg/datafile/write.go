@@ -62,8 +62,8 @@ func (w *Writer) Size() int64 { return w.out.written + w.encoder.RowGroupTotalBy
 // Write adds rows that have the ArrowSchema of the format's schema. It does not keep the batch.
 func (w *Writer) Write(batch arrow.RecordBatch) (err error) {
 	defer encoderPanic(&err)
-	columns := make([]arrow.Array, batch.NumCols())
-	for i, column := range batch.Columns() {
+	columns := make([]arrow.Array, w.format.inFile.NumFields())
+	for i, column := range knownColumns(batch.Columns(), len(columns)) {
 		data := withFileNames(column.Data(), w.format.inFile.Field(i).Type)
 		columns[i] = array.MakeFromData(data)
 		data.Release()
@@ -159,8 +159,8 @@ func withFileNames(data arrow.ArrayData, inFile arrow.DataType) arrow.ArrayData 
 		data.Retain()
 		return data
 	}
-	children := make([]arrow.ArrayData, len(data.Children()))
-	for i, child := range data.Children() {
+	children := make([]arrow.ArrayData, nested.NumFields())
+	for i, child := range knownColumns(data.Children(), len(children)) {
 		children[i] = withFileNames(child, nested.Fields()[i].Type)
 		defer children[i].Release()
 	}

@@ -50,6 +50,13 @@ type metricsMode struct {
 // targetBytes is the size that files are meant to have.
 func NewFormat(schema *iceberg.Schema, properties map[string]string, targetBytes int64) (_ *Format, err error) {
 	defer encoderPanic(&err)
+	named := map[string]bool{}
+	for _, field := range schema.Fields() {
+		if named[field.Name] { // A table's own names differ, so one is a column of row lineage.
+			return nil, fmt.Errorf("the column %q has a name that format 3 reserves; rename it", field.Name)
+		}
+		named[field.Name] = true
+	}
 	sanitized, err := iceberg.SanitizeColumnNames(schema)
 	if err != nil {
 		return nil, err
@@ -58,6 +65,7 @@ func NewFormat(schema *iceberg.Schema, properties map[string]string, targetBytes
 	if err != nil {
 		return nil, err
 	}
+	inFile = arrow.NewSchema(knownFields(inFile.Fields()), nil)
 	p := &writeProperties{values: properties}
 	options := p.fileOptions()
 	stored, err := pqarrow.ToParquet(inFile, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
