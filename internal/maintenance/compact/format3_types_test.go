@@ -25,7 +25,7 @@ func TestColumnsOfFormat3AreFilledInAndTheirTableIsSweptAndPurged(t *testing.T) 
 	l.add("a", 2)
 	columns, want := []string{idColumn, zoneColumn}, "a"
 	for i, c := range [][3]string{
-		{"timestamp_ns", `"1969-12-31T23:59:59.999999999"`, "1969-12-31T23:59:59.999999999Z"},
+		{"timestamp_ns", `"1969-12-31T23:59:59.999999999"`, "1969-12-31T23:59:59.999999999"},
 		{"timestamptz_ns", `"2262-04-11T23:47:16.854775807+00:00"`, "2262-04-11T23:47:16.854775807Z"},
 		{"uuid", `"f79c3e09-677c-4bbd-a479-3f349cb785e7"`, "f79c3e09-677c-4bbd-a479-3f349cb785e7"},
 		{"unknown", "null", "(null)"}, {"variant", "null", "(null)"},
