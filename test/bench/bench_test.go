@@ -40,6 +40,8 @@ var sections = []section{
 	{"coldstart", measureColdStart},
 	{"memory", measureCommitMemory},
 	{"planning", measurePlanning},
+	{"compaction", measureCompaction},
+	{"compaction-large", measureLargeCompaction},
 	{"expiry", measureExpiry},
 	{"recovery", measureRecovery},
 	{"endurance", measureEndurance},
