@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,7 @@ import (
 )
 
 const (
-	// A batch ends with the row that brings it to maxBatchBytes of decoded values, or to maxBatchRows.
+	// A batch ends once it has maxBatchBytes of decoded values, or maxBatchRows.
 	maxBatchBytes = 2 << 20
 	maxBatchRows  = 4096
 	// maxRowBytes refuses a row that could exhaust memory: a few bytes of Parquet can stand for a list of any length.
@@ -150,14 +151,17 @@ func (r *Reader) PositionDeletes() iter.Seq2[arrow.RecordBatch, error] {
 type scan struct {
 	*Reader
 	Projection
-	builder *array.RecordBuilder
-	// readRow appends a row to builder, and moves the cursors past it.
+	columns *arrow.Schema
+	// Each column has either a place in flats or a builder.
+	flats    []*flatColumn
+	builders []array.Builder
+	// readRow appends a row to the builders, and moves their cursors past it. It is nil if there are none.
 	readRow readFunc
 	cursors []*cursor
 
 	nextGroup   int
 	leftInGroup int64
-	// batchBytes is the decoded size of what builder holds.
+	// batchBytes is the decoded size of the batch so far.
 	batchBytes int
 }
 
@@ -167,8 +171,25 @@ func newScan(r *Reader, p Projection) (_ *scan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scan{Reader: r, Projection: p, nextGroup: r.firstGroup, builder: array.NewRecordBuilder(memory.DefaultAllocator, columns)}
-	s.readRow, err = s.fieldsReader(p.Schema.Fields(), r.root, s.builder.Field)
+	s := &scan{Reader: r, Projection: p, nextGroup: r.firstGroup, columns: columns}
+	byID, err := r.root.childrenByID()
+	if err != nil {
+		return nil, err
+	}
+	var others []iceberg.NestedField
+	for i, field := range p.Schema.Fields() {
+		f := s.flatColumn(field, byID[field.ID])
+		s.flats = append(s.flats, f)
+		if f == nil {
+			others, s.builders = append(others, field), append(s.builders, array.NewBuilder(memory.DefaultAllocator, columns.Field(i).Type))
+		} else {
+			s.cursors = append(s.cursors, f.cursor)
+		}
+	}
+	if len(others) == 0 && len(s.flats) > 0 {
+		return s, nil
+	}
+	s.readRow, err = s.fieldsReader(others, r.root, func(i int) array.Builder { return s.builders[i] })
 	return s, err
 }
 
@@ -176,21 +197,62 @@ func newScan(r *Reader, p Projection) (_ *scan, err error) {
 func (s *scan) nextBatch() (_ arrow.RecordBatch, err error) {
 	defer recoverDamage(&err)
 	rows := 0
-	for s.batchBytes = 0; rows < maxBatchRows && s.batchBytes < maxBatchBytes; rows++ {
+	for s.batchBytes = 0; rows < maxBatchRows && s.batchBytes < maxBatchBytes; {
 		if err := s.seekRow(); errors.Is(err, errNoMoreRows) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
-		if err := s.readRow(0); err != nil {
+		read, err := s.readRows(int(min(s.leftInGroup, int64(maxBatchRows-rows))))
+		if err != nil {
 			return nil, err
 		}
-		s.leftInGroup--
+		rows, s.leftInGroup = rows+read, s.leftInGroup-int64(read)
 	}
 	if rows == 0 {
 		return nil, nil
 	}
-	return s.builder.NewRecordBatch(), nil
+	columns, builders := make([]arrow.Array, len(s.flats)), s.builders
+	for i, f := range s.flats {
+		if f == nil {
+			columns[i], builders = builders[0].NewArray(), builders[1:]
+		} else {
+			columns[i] = f.finish(s.columns.Field(i).Type)
+		}
+	}
+	return array.NewRecordBatch(s.columns, columns, int64(rows)), nil
+}
+
+// readRows reads from 1 to most rows of the row group, and fewer once the batch is full.
+func (s *scan) readRows(most int) (rows int, err error) {
+	share := (maxBatchBytes - s.batchBytes) / max(1, len(s.flats))
+	rows = min(most, 1+share/bytesPerValue)
+	for _, f := range s.flats {
+		if f != nil {
+			rows, err = f.ready(rows, share)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	for row := 0; s.readRow != nil && row < rows; row++ {
+		if err := s.readRow(0); err != nil {
+			return 0, err
+		}
+		if s.batchBytes >= maxBatchBytes {
+			rows = row + 1
+		}
+	}
+	for _, f := range s.flats {
+		if f == nil {
+			continue
+		}
+		bytes, err := f.take(rows)
+		if err := cmp.Or(err, s.count(bytes+bytesPerValue*(rows-1))); err != nil {
+			return 0, err
+		}
+	}
+	return rows, nil
 }
 
 var errNoMoreRows = errors.New("no more rows")

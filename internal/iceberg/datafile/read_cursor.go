@@ -15,7 +15,9 @@ import (
 const (
 	firstAhead = 8
 	maxAhead   = 256
-	aheadBytes = 256 << 10
+	// maxFlatAhead is for a flatColumn, whose values take less room.
+	maxFlatAhead = 1024
+	aheadBytes   = 256 << 10
 )
 
 // cursor steps through one column's entries. An entry has levels, and a value unless it stands for a null or an empty list.
@@ -24,43 +26,50 @@ type cursor struct {
 	index  int
 	// chunk is nil between row groups.
 	chunk file.ColumnChunkReader
-	// decode reads up to n entries from the chunk. The values' bytes are valid until the next call.
-	decode func(n int) (entries, values int, err error)
+	// decode reads up to n entries from the chunk, and counts their values' bytes. Those are valid until the next call.
+	decode func(n int) (entries, values, bytes int, err error)
 
 	definitions, repetitions []int16
-	values                   []scalar
+	// values is nil for a flatColumn, which has them in their own type.
+	values []scalar
 	// Of the decoded entries, entry is the next one, and nextValue the index of its value.
-	decoded, entry, nextValue int
-	ahead                     int
+	decoded, entry, nextValue   int
+	decodedValues, decodedBytes int
+	ahead                       int
+}
+
+// bareCursor returns one that has no decode yet.
+func bareCursor(column *schema.Column, index int, rows, mostAhead int64) *cursor {
+	room := int(min(max(rows, firstAhead), mostAhead))
+	return &cursor{column: column, index: index, ahead: firstAhead, definitions: make([]int16, room), repetitions: make([]int16, room)}
 }
 
 func newCursor(column *schema.Column, index int, rows int64) *cursor {
-	room := int(min(max(rows, firstAhead), maxAhead))
-	c := &cursor{column: column, index: index, ahead: firstAhead, definitions: make([]int16, room), repetitions: make([]int16, room), values: make([]scalar, room)}
+	c := bareCursor(column, index, rows, maxAhead)
 	switch column.PhysicalType() {
 	case parquet.Types.Boolean:
-		c.decode = decoder(c, func(v bool) scalar {
+		decodeScalars(c, func(v bool) scalar {
 			if v {
 				return scalar{number: 1}
 			}
 			return scalar{}
 		})
 	case parquet.Types.Int32:
-		c.decode = decoder(c, func(v int32) scalar { return scalar{number: int64(v)} })
+		decodeScalars(c, func(v int32) scalar { return scalar{number: int64(v)} })
 	case parquet.Types.Int64:
-		c.decode = decoder(c, func(v int64) scalar { return scalar{number: v} })
+		decodeScalars(c, func(v int64) scalar { return scalar{number: v} })
 	case parquet.Types.Int96:
-		c.decode = decoder(c, func(v parquet.Int96) scalar {
+		decodeScalars(c, func(v parquet.Int96) scalar {
 			return scalar{number: fromLittleEndian(v[:8]), high: fromLittleEndian(v[8:])}
 		})
 	case parquet.Types.Float:
-		c.decode = decoder(c, func(v float32) scalar { return scalar{number: int64(math.Float32bits(v))} })
+		decodeScalars(c, func(v float32) scalar { return scalar{number: int64(math.Float32bits(v))} })
 	case parquet.Types.Double:
-		c.decode = decoder(c, doubleScalar)
+		decodeScalars(c, doubleScalar)
 	case parquet.Types.ByteArray:
-		c.decode = decoder(c, func(v parquet.ByteArray) scalar { return scalar{bytes: v} })
+		decodeScalars(c, func(v parquet.ByteArray) scalar { return scalar{bytes: v} })
 	default:
-		c.decode = decoder(c, func(v parquet.FixedLenByteArray) scalar { return scalar{bytes: v} })
+		decodeScalars(c, func(v parquet.FixedLenByteArray) scalar { return scalar{bytes: v} })
 	}
 	return c
 }
@@ -70,15 +79,25 @@ type pageReader[T any] interface {
 	ReadBatchInPage(n int64, values []T, definitions, repetitions []int16) (entries int64, read int, err error)
 }
 
-func decoder[T any](c *cursor, asScalar func(T) scalar) func(int) (int, int, error) {
-	typed := make([]T, len(c.values))
-	return func(n int) (int, int, error) {
+// decodeInto sets a cursor's decode, and returns where that puts the values. then is called with them, and counts their bytes.
+func decodeInto[T any](c *cursor, then func([]T) (bytes int)) []T {
+	typed := make([]T, len(c.definitions))
+	c.decode = func(n int) (int, int, int, error) {
 		entries, values, err := c.chunk.(pageReader[T]).ReadBatchInPage(int64(n), typed, c.definitions, c.repetitions)
-		for i, v := range typed[:values] {
-			c.values[i] = asScalar(v)
-		}
-		return int(entries), values, err
+		return int(entries), values, then(typed[:values]), err
 	}
+	return typed
+}
+
+func decodeScalars[T any](c *cursor, asScalar func(T) scalar) {
+	c.values = make([]scalar, len(c.definitions))
+	decodeInto(c, func(typed []T) (bytes int) {
+		for i, v := range typed {
+			c.values[i] = asScalar(v)
+			bytes += len(c.values[i].bytes)
+		}
+		return bytes
+	})
 }
 
 func (c *cursor) open(group *file.RowGroupReader) error {
@@ -102,22 +121,21 @@ func (c *cursor) more() (bool, error) {
 	if c.entry < c.decoded || c.chunk == nil {
 		return c.entry < c.decoded, nil
 	}
-	entries, values, err := c.decode(c.ahead)
+	entries, values, bytes, err := c.decode(c.ahead)
 	if err := cmp.Or(err, c.chunk.Err()); err != nil {
 		return false, fmt.Errorf("the column %q is damaged: %w", c.column.Path(), err)
 	}
-	c.decoded, c.entry, c.nextValue = entries, 0, 0
-	defined, bytes := 0, 0
+	c.decoded, c.decodedValues, c.decodedBytes, c.entry, c.nextValue = entries, values, bytes, 0, 0
+	defined, least := 0, c.column.MaxDefinitionLevel()
 	for _, definition := range c.definitions[:entries] {
-		if definition >= c.column.MaxDefinitionLevel() {
-			bytes += len(c.values[defined].bytes)
+		if definition >= least {
 			defined++
 		}
 	}
 	if defined != values {
 		return false, fmt.Errorf("the column %q is damaged: a page lacks values", c.column.Path())
 	}
-	c.ahead = min(2*c.ahead, len(c.values), 1+c.ahead*aheadBytes/(1+bytes))
+	c.ahead = min(2*c.ahead, len(c.definitions), 1+c.ahead*aheadBytes/(1+bytes))
 	return entries > 0, nil
 }
 

@@ -15,17 +15,13 @@ type readFunc func(repetition int16) error
 
 // fieldsReader reads the wanted fields of a struct that is not null, or of a row.
 func (s *scan) fieldsReader(wanted []iceberg.NestedField, stored *storedField, builder func(int) array.Builder) (readFunc, error) {
-	byID := map[int]*storedField{}
-	for _, child := range stored.children {
-		if child.id != noID && byID[child.id] != nil {
-			return nil, fmt.Errorf("the columns %q and %q both have the id %d", byID[child.id].name, child.name, child.id)
-		}
-		byID[child.id] = child
+	byID, err := stored.childrenByID()
+	if err != nil {
+		return nil, err
 	}
 	cursorsBefore := len(s.cursors)
 	readers := make([]readFunc, len(wanted))
 	for i, field := range wanted {
-		var err error
 		if child := byID[field.ID]; child != nil {
 			readers[i], err = s.fieldReader(field, child, stored.definition, builder(i))
 		} else {
@@ -41,6 +37,17 @@ func (s *scan) fieldsReader(wanted []iceberg.NestedField, stored *storedField, b
 		readers = append(readers, func(repetition int16) error { return c.skipValue(repetition, stored.levels) })
 	}
 	return inTurn(readers), nil
+}
+
+func (f *storedField) childrenByID() (map[int]*storedField, error) {
+	byID := map[int]*storedField{}
+	for _, child := range f.children {
+		if child.id != noID && byID[child.id] != nil {
+			return nil, fmt.Errorf("the columns %q and %q both have the id %d", byID[child.id].name, child.name, child.id)
+		}
+		byID[child.id] = child
+	}
+	return byID, nil
 }
 
 func inTurn(readers []readFunc) readFunc {

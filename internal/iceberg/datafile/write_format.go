@@ -125,7 +125,7 @@ func (p *writeProperties) fileOptions() []parquet.WriterProperty {
 	return []parquet.WriterProperty{
 		parquet.WithRootName("table"), parquet.WithStoreDecimalAsInteger(true), parquet.WithStats(false), parquet.WithDataPageVersion(pages),
 		parquet.WithCompression(codec.Compression),
-		parquet.WithCompressionLevel(int(p.number("write.parquet.compression-level", compress.DefaultCompressionLevel, codec.minLevel, codec.maxLevel))),
+		parquet.WithCompressionLevel(int(p.number("write.parquet.compression-level", 1, codec.minLevel, codec.maxLevel))),
 		parquet.WithMaxRowGroupLength(p.size("write.parquet.row-group-limit", 1<<20)),
 		parquet.WithDataPageSize(p.size("write.parquet.page-size-bytes", 1<<20)),
 		parquet.WithBatchSize(p.size("write.parquet.page-row-limit", 20_000)),

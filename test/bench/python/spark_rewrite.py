@@ -23,8 +23,6 @@ spark = SparkSession.builder.config(
         "spark.sql.catalog.serac": "org.apache.iceberg.spark.SparkCatalog",
         "spark.sql.catalog.serac.type": "rest",
         "spark.sql.catalog.serac.uri": uri,
-        # The default also writes a checksum file beside each file, which no object store would ask of it.
-        "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
     }
 ).getOrCreate()
 
