@@ -18,8 +18,8 @@ import (
 
 const (
 	// A batch ends once it has maxBatchBytes of decoded values, or maxBatchRows.
-	maxBatchBytes = 2 << 20
-	maxBatchRows  = 4096
+	maxBatchBytes = 4 << 20
+	maxBatchRows  = 20_000
 	// maxRowBytes refuses a row that could exhaust memory: a few bytes of Parquet can stand for a list of any length.
 	maxRowBytes = 128 << 20
 	// bytesPerValue is what a value counts for beside its text, or more.
@@ -114,7 +114,7 @@ func (r Reader) Share(i, n int) *Reader {
 func (r *Reader) Has(id int) bool { return r.root.has(id) }
 
 // Batches yields the file's rows in order, with the schema ArrowSchema(p.Schema). An error comes last.
-// The batches are the caller's to keep, and need no Release.
+// The batches are the caller's to keep. Releasing one only saves time.
 func (r *Reader) Batches(p Projection) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
 		s, err := newScan(r, p)
@@ -219,6 +219,7 @@ func (s *scan) nextBatch() (_ arrow.RecordBatch, err error) {
 		} else {
 			columns[i] = f.finish(s.columns.Field(i).Type)
 		}
+		defer columns[i].Release()
 	}
 	return array.NewRecordBatch(s.columns, columns, int64(rows)), nil
 }

@@ -23,9 +23,10 @@ type flatColumn struct {
 	// texts are the cursor's decoded values, if they vary in length.
 	texts []parquet.ByteArray
 
-	rows, nulls   int
-	valid, values []byte
-	offsets       []int32
+	// expected is about how many rows a batch has.
+	expected, rows, nulls int
+	valid, values         []byte
+	offsets               []int32
 }
 
 // flatColumn returns nil for a field that must be read row by row.
@@ -37,7 +38,7 @@ func (s *scan) flatColumn(wanted iceberg.NestedField, stored *storedField) *flat
 	if !isStoredAs(column, wanted.Type) {
 		return nil
 	}
-	f := &flatColumn{cursor: bareCursor(column, stored.column, s.Rows(), maxFlatAhead), field: wanted, offsets: []int32{0}}
+	f := &flatColumn{cursor: bareCursor(column, stored.column, s.Rows(), maxFlatAhead), field: wanted, expected: int(min(s.Rows(), maxBatchRows, int64(maxBatchBytes/bytesPerValue/s.columns.NumFields())))}
 	switch column.PhysicalType() {
 	case parquet.Types.Int32:
 		f.copyRun = numberCopier[int32](f)
@@ -84,6 +85,7 @@ func isStoredAs(column *schema.Column, wanted iceberg.Type) bool {
 func numberCopier[T int32 | int64 | float32 | float64](f *flatColumn) func(int, bool) int {
 	decoded, width := decodeInto(f.cursor, func([]T) int { return 0 }), f.column.PhysicalType().ByteSize()
 	return func(n int, null bool) int {
+		f.values = withRoom(f.values, max(n*width, f.expected*width-len(f.values)))
 		if null {
 			f.values = append(f.values, make([]byte, n*width)...)
 		} else {
@@ -102,6 +104,12 @@ func lengthOfTexts(texts []parquet.ByteArray) (bytes int) {
 
 func (f *flatColumn) copyTexts(n int, null bool) (bytes int) {
 	values, offsets := f.values, f.offsets
+	if offsets == nil {
+		offsets = make([]int32, 1, 1+f.expected)
+	}
+	if !null {
+		values = withRoom(values, lengthOfTexts(f.texts[f.nextValue:][:n]))
+	}
 	for i := range n {
 		if !null {
 			values = append(values, f.texts[f.nextValue+i]...)
@@ -156,14 +164,16 @@ func (f *flatColumn) take(rows int) (bytes int, _ error) {
 	return bytes, nil
 }
 
-// finish returns the rows that were taken, and makes room for as many again.
+// finish returns the rows that were taken.
 func (f *flatColumn) finish(dataType arrow.DataType) arrow.Array {
-	buffers := []*memory.Buffer{memory.NewBufferBytes(f.valid), memory.NewBufferBytes(f.values)}
+	values := memory.NewBufferWithAllocator(f.values, recycler{})
+	defer values.Release()
+	buffers := []*memory.Buffer{memory.NewBufferBytes(f.valid), values}
 	if f.texts != nil {
 		buffers = slices.Insert(buffers, 1, memory.NewBufferBytes(arrow.GetBytes(f.offsets)))
 	}
-	column := array.MakeFromData(array.NewData(dataType, f.rows, buffers, nil, f.nulls, 0))
-	f.rows, f.nulls = 0, 0
-	f.valid, f.values, f.offsets = nil, make([]byte, 0, min(len(f.values)+len(f.values)/16, maxBatchBytes)), make([]int32, 1, len(f.offsets))
-	return column
+	data := array.NewData(dataType, f.rows, buffers, nil, f.nulls, 0)
+	defer data.Release()
+	f.expected, f.rows, f.nulls, f.valid, f.values, f.offsets = f.rows, 0, 0, nil, nil, nil
+	return array.MakeFromData(data)
 }

@@ -2,13 +2,17 @@ package datafile
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/serac-catalog/serac/internal/iceberg/manifest"
 )
@@ -27,11 +31,15 @@ const (
 type Writer struct {
 	format  *Format
 	out     *sink
-	encoder *pqarrow.FileWriter
+	encoder *file.Writer
+	// group is the row group in memory, or nil.
+	group file.BufferedRowGroupWriter
 	// groups has the statistics of each row group's columns.
 	groups [][]columnStats
 	// groupRows and groupBytes measure the last row group, decoded.
 	groupRows, groupBytes int64
+	// levels are kept for each column, to be filled again.
+	levels []columnLevels
 }
 
 // sink counts a file's bytes.
@@ -49,42 +57,39 @@ func (s *sink) Write(p []byte) (int, error) {
 // NewWriter begins a file. It never closes out.
 func (f *Format) NewWriter(out io.Writer) (*Writer, error) {
 	counted := &sink{to: out}
-	encoder, err := pqarrow.NewFileWriter(f.inFile, counted, f.encoding, pqarrow.DefaultWriterProps())
+	encoder, err := file.NewParquetWriterWithError(counted, f.stored.Root(), file.WithWriterProps(f.encoding))
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{format: f, out: counted, encoder: encoder}, nil
+	return &Writer{format: f, out: counted, encoder: encoder, levels: make([]columnLevels, len(f.columns))}, nil
 }
 
 // Size is about how long the file is so far. It counts the finished pages of the row group in memory.
-func (w *Writer) Size() int64 { return w.out.written + w.encoder.RowGroupTotalBytesWritten() }
+func (w *Writer) Size() int64 {
+	if w.group == nil {
+		return w.out.written
+	}
+	return w.out.written + w.group.TotalBytesWritten()
+}
 
 // Write adds rows that have the ArrowSchema of the format's schema. It does not keep the batch.
 func (w *Writer) Write(batch arrow.RecordBatch) (err error) {
 	defer encoderPanic(&err)
-	columns := make([]arrow.Array, w.format.inFile.NumFields())
-	for i, column := range knownColumns(batch.Columns(), len(columns)) {
-		data := withFileNames(column.Data(), w.format.inFile.Field(i).Type)
-		columns[i] = array.MakeFromData(data)
-		data.Release()
-		defer columns[i].Release()
+	var paths []leafPath
+	for i, column := range knownColumns(batch.Columns(), w.format.inFile.NumFields()) {
+		paths = leafPaths(paths, nil, w.format.inFile.Field(i), column)
 	}
-	renamed := array.NewRecordBatch(w.format.inFile, columns, batch.NumRows())
-	defer renamed.Release()
 	for from := int64(0); from < batch.NumRows(); {
 		if err := w.makeRoom(); err != nil {
 			return err
 		}
-		rows, size := w.nextPiece(renamed, from)
-		piece := renamed.NewSlice(from, from+rows)
-		stats := w.groups[len(w.groups)-1]
-		for _, column := range piece.Columns() {
-			observe(column, 0, column.Len(), stats)
-			stats = stats[countLeaves(column.DataType()):]
+		rows, size := w.nextPiece(batch, from)
+		var columns errgroup.Group
+		columns.SetLimit(runtime.GOMAXPROCS(0))
+		for i, path := range paths {
+			columns.Go(func() error { return w.writeColumn(i, path, int(from), int(from+rows)) })
 		}
-		err := w.encoder.WriteBuffered(piece)
-		piece.Release()
-		if err != nil {
+		if err := columns.Wait(); err != nil {
 			return err
 		}
 		from, w.groupRows, w.groupBytes = from+rows, w.groupRows+rows, w.groupBytes+size
@@ -92,14 +97,30 @@ func (w *Writer) Write(batch arrow.RecordBatch) (err error) {
 	return nil
 }
 
+// writeColumn is safe beside that of another column: until a row group ends, each has its own buffer.
+func (w *Writer) writeColumn(i int, path leafPath, from, to int) (err error) {
+	defer encoderPanic(&err)
+	chunk, err := w.group.Column(i)
+	if err != nil {
+		return err
+	}
+	path.observe(from, to, &w.groups[len(w.groups)-1][i])
+	values, levels := path.leafValues(from, to), &w.levels[i]
+	defer values.Release()
+	levels.of(path, from, to)
+	ctx := pqarrow.NewArrowWriteContext(context.Background(), nil)
+	return pqarrow.WriteArrowToColumn(ctx, chunk, values, levels.definitions, levels.repetitions, path[len(path)-1].nullable)
+}
+
 // makeRoom begins a row group, unless the last one has room.
-func (w *Writer) makeRoom() error {
-	if len(w.groups) > 0 && w.groupRows < w.format.encoding.MaxRowGroupLength() &&
-		w.groupBytes < w.format.decodedGroupBytes && w.encoder.RowGroupTotalBytesWritten() < w.format.groupBytes {
+func (w *Writer) makeRoom() (err error) {
+	if w.group != nil && w.groupRows < w.format.encoding.MaxRowGroupLength() &&
+		w.groupBytes < w.format.decodedGroupBytes && w.group.TotalBytesWritten() < w.format.groupBytes {
 		return nil
 	}
 	w.groups, w.groupRows, w.groupBytes = append(w.groups, make([]columnStats, len(w.format.columns))), 0, 0
-	return w.encoder.NewBufferedRowGroupChecked()
+	w.group, err = w.encoder.AppendBufferedRowGroupChecked()
+	return err
 }
 
 // nextPiece returns how many rows to encode next, and their decoded size.
@@ -132,7 +153,7 @@ func (w *Writer) Close() (_ manifest.File, err error) {
 	if err := w.format.annotate(footer); err != nil {
 		return manifest.File{}, err
 	}
-	file := w.describe(footer)
+	described := w.describe(footer)
 	flushed, end := w.out.written-int64(tail.Len()), tail.Len()-len(parquetMagic)-4
 	tail.Truncate(end - int(binary.LittleEndian.Uint32(tail.Bytes()[end:])))
 	length, err := footer.WriteTo(&tail, nil)
@@ -140,9 +161,9 @@ func (w *Writer) Close() (_ manifest.File, err error) {
 		return manifest.File{}, err
 	}
 	tail.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(length)), parquetMagic...)) //nolint:gosec // Parquet gives the length 32 bits
-	file.Size = flushed + int64(tail.Len())
+	described.Size = flushed + int64(tail.Len())
 	_, err = tail.WriteTo(out)
-	return file, err
+	return described, err
 }
 
 // encoderPanic turns a panic into an error, since that is how arrow-go reports some.
@@ -150,21 +171,6 @@ func encoderPanic(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("encode Parquet: %v", cause)
 	}
-}
-
-// withFileNames gives nested data the names that its fields have in the file. The caller releases the result.
-func withFileNames(data arrow.ArrayData, inFile arrow.DataType) arrow.ArrayData {
-	nested, ok := inFile.(arrow.NestedType)
-	if !ok || inFile.ID() != data.DataType().ID() {
-		data.Retain()
-		return data
-	}
-	children := make([]arrow.ArrayData, nested.NumFields())
-	for i, child := range knownColumns(data.Children(), len(children)) {
-		children[i] = withFileNames(child, nested.Fields()[i].Type)
-		defer children[i].Release()
-	}
-	return array.NewData(inFile, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }
 
 // sizeOfRows is about how many bytes some values take in memory.

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	parquetschema "github.com/apache/arrow-go/v18/parquet/schema"
 	"github.com/apache/iceberg-go"
 )
 
@@ -23,6 +24,7 @@ type Format struct {
 	schema *iceberg.Schema
 	// inFile has the names that Avro allows, as Java's files do.
 	inFile   *arrow.Schema
+	stored   *parquetschema.Schema
 	encoding *parquet.WriterProperties
 	// A row group ends at groupBytes, or once its values took decodedGroupBytes in memory.
 	groupBytes, decodedGroupBytes int64
@@ -72,7 +74,7 @@ func NewFormat(schema *iceberg.Schema, properties map[string]string, targetBytes
 	if err != nil {
 		return nil, err
 	}
-	f := &Format{schema: schema, inFile: inFile, groupBytes: min(maxGroupBytes, p.size("write.parquet.row-group-size-bytes", maxGroupBytes))}
+	f := &Format{schema: schema, inFile: inFile, stored: stored, groupBytes: min(maxGroupBytes, p.size("write.parquet.row-group-size-bytes", maxGroupBytes))}
 	// A writer's Size lags by up to a row group, so a file should have a few.
 	f.decodedGroupBytes = min(maxDecodedGroupBytes, max(targetBytes/2, minDecodedGroupBytes))
 	usual := p.mode("write.metadata.metrics.default", metricsMode{counts: true, boundLength: 16})
@@ -104,7 +106,7 @@ type writeProperties struct {
 	err    error
 }
 
-// fileOptions has Java's defaults. Every engine reads version 1 pages.
+// fileOptions has Java's defaults, but for zstd's level. Every engine reads version 1 pages.
 func (p *writeProperties) fileOptions() []parquet.WriterProperty {
 	const codecName = "write.parquet.compression-codec"
 	codec, known := map[string]struct {
@@ -118,6 +120,10 @@ func (p *writeProperties) fileOptions() []parquet.WriterProperty {
 		p.refuse(codecName, "zstd, gzip, brotli, snappy or uncompressed")
 		return nil
 	}
+	level := int64(compress.DefaultCompressionLevel)
+	if codec.Compression == compress.Codecs.Zstd {
+		level = 1 // Arrow's default. On pages of one column it takes half the time of Java's 3, for about the same size.
+	}
 	pages := parquet.DataPageV1
 	if p.number("write.parquet.page-version", 1, 1, 2) == 2 {
 		pages = parquet.DataPageV2
@@ -125,7 +131,7 @@ func (p *writeProperties) fileOptions() []parquet.WriterProperty {
 	return []parquet.WriterProperty{
 		parquet.WithRootName("table"), parquet.WithStoreDecimalAsInteger(true), parquet.WithStats(false), parquet.WithDataPageVersion(pages),
 		parquet.WithCompression(codec.Compression),
-		parquet.WithCompressionLevel(int(p.number("write.parquet.compression-level", 1, codec.minLevel, codec.maxLevel))),
+		parquet.WithCompressionLevel(int(p.number("write.parquet.compression-level", level, codec.minLevel, codec.maxLevel))),
 		parquet.WithMaxRowGroupLength(p.size("write.parquet.row-group-limit", 1<<20)),
 		parquet.WithDataPageSize(p.size("write.parquet.page-size-bytes", 1<<20)),
 		parquet.WithBatchSize(p.size("write.parquet.page-row-limit", 20_000)),

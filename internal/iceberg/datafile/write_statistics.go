@@ -80,53 +80,27 @@ func (s *columnStats) bounded() bool {
 	return s.values > 0 && s.nans == 0 && !s.signs.Vary() && max(len(s.bytes.lower), len(s.bytes.upper)) <= maxBoundBytes
 }
 
-// countLeaves returns how many of Parquet's columns a type has.
-func countLeaves(t arrow.DataType) (count int) {
-	nested, ok := t.(arrow.NestedType)
-	if !ok || t.ID() == arrow.EXTENSION {
-		return 1
-	}
-	for _, field := range nested.Fields() {
-		count += countLeaves(field.Type)
-	}
-	return count
-}
-
-// observe adds some values to the statistics of their columns, which stats begins with. What lies under a null does not count.
-func observe(values arrow.Array, from, to int, stats []columnStats) {
-	if values.NullN() == 0 {
-		observePresent(values, from, to, stats)
-		return
-	}
-	for from < to {
-		end := from
-		for end < to && values.IsValid(end) {
-			end++
+// observe adds the values of some rows to their column's statistics. What lies under a null does not count.
+func (p leafPath) observe(from, to int, stats *columnStats) {
+	values := p[0].values
+	for from < to && values.DataType().ID() != arrow.NULL {
+		end := to
+		if values.NullN() > 0 {
+			for end = from; end < to && values.IsValid(end); {
+				end++
+			}
 		}
-		observePresent(values, from, end, stats)
+		switch lists, isList := values.(array.ListLike); {
+		case from == end:
+		case isList:
+			first, last := elementsOf(lists, from, end)
+			p[1:].observe(first, last, stats)
+		case len(p) > 1:
+			p[1:].observe(from, end, stats)
+		default:
+			stats.add(values, from, end)
+		}
 		from = end + 1
-	}
-}
-
-// observePresent is observe for a run without nulls.
-func observePresent(values arrow.Array, from, to int, stats []columnStats) {
-	if from == to {
-		return
-	}
-	switch a := values.(type) {
-	case *array.Null:
-	case *array.Struct:
-		for i := range a.NumField() {
-			observe(a.Field(i), from, to, stats)
-			stats = stats[countLeaves(a.Field(i).DataType()):]
-		}
-	case *array.List:
-		first, end := elementsOf(a, from, to)
-		observe(a.ListValues(), first, end, stats)
-	case *array.Map:
-		observePresent(a.List, from, to, stats)
-	default:
-		stats[0].add(values, from, to)
 	}
 }
 

@@ -112,10 +112,11 @@ func (in *parquetInput) each(ctx context.Context, batches iter.Seq2[arrow.Record
 		if err != nil {
 			return unreadable(in.path, err)
 		}
-		if err := visit(batch, position); err != nil {
+		first := position
+		position += batch.NumRows()
+		if err := visit(batch, first); err != nil {
 			return err
 		}
-		position += batch.NumRows()
 	}
 	return nil
 }

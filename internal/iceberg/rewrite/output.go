@@ -43,8 +43,9 @@ func (r *Rewriter) newWriting(inputs []*live.File) *writing {
 	return w
 }
 
-// add writes rows. continues says that the first has the sort key of the one before.
+// add writes rows, and releases them. continues says that the first has the sort key of the one before.
 func (w *writing) add(ctx context.Context, batch arrow.RecordBatch, continues bool) (err error) {
+	defer batch.Release()
 	if w.writer != nil && (w.writer.Size() >= w.lastBytes || w.writer.Size() >= w.endBytes && !continues) {
 		if err := w.store(ctx, nil); err != nil {
 			return err
@@ -115,6 +116,7 @@ func (w *writing) readBack(ctx context.Context) error {
 			}
 			batches := reader.Share(i, len(shares)).Batches(datafile.Projection{Schema: w.stored})
 			return (&parquetInput{name, reader}).each(ctx, batches, func(batch arrow.RecordBatch, _ int64) error {
+				defer batch.Release()
 				shares[i].add(batch)
 				return nil
 			})

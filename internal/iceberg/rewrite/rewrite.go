@@ -150,12 +150,16 @@ func (r *Rewriter) copySorted(ctx context.Context, in *reading, out *writing) er
 	sorter, isLate := sorting.New(r.columns, r.key), after(ctx, sortedReadingShare)
 	defer sorter.Close()
 	in.enough = func() bool { return isLate() || sorter.Full() }
-	if err := parallel.Pipe(ctx, batchesAhead, in.each, sorter.Add); err != nil || !in.Worthwhile(in.result.Read) {
+	add := func(batch arrow.RecordBatch) error {
+		defer batch.Release()
+		return sorter.Add(batch)
+	}
+	if err := parallel.Pipe(ctx, batchesAhead, in.each, add); err != nil || !in.Worthwhile(in.result.Read) {
 		return err
 	}
 	sorted := func(ctx context.Context, emit func(sorting.Batch) error) (err error) {
 		defer recovered(&err)
-		return sorter.Sorted(ctx, emit)
+		return sorter.Sorted(ctx, r.options.TargetBytes/4, emit) // A file ends only between batches.
 	}
 	return parallel.Pipe(ctx, batchesAhead, sorted, func(batch sorting.Batch) error { return out.add(ctx, batch.RecordBatch, batch.Continues) })
 }

@@ -9,28 +9,28 @@ import (
 )
 
 const (
-	// A batch is as large as the data file reader's.
-	maxBatchBytes = 2 << 20
-	maxBatchRows  = 4096
+	// A batch is at most as large as the data file reader's.
+	maxBatchBytes = 4 << 20
+	maxBatchRows  = 20_000
 )
 
 // batcher turns records back into batches. It ends them where the key changes, if it can, since a file may end only there.
 type batcher struct {
-	schema    *arrow.Schema
-	emit      func(Batch) error
-	rows      builder
-	bytes     int
-	lastKey   []byte
-	continues bool
+	schema           *arrow.Schema
+	emit             func(Batch) error
+	rows             builder
+	bytes, mostBytes int
+	lastKey          []byte
+	continues        bool
 }
 
-func newBatcher(schema *arrow.Schema, emit func(Batch) error) *batcher {
-	return &batcher{schema: schema, emit: emit, rows: newBuilder(arrow.StructOf(schema.Fields()...))}
+func newBatcher(schema *arrow.Schema, mostBytes int64, emit func(Batch) error) *batcher {
+	return &batcher{schema: schema, mostBytes: int(max(1, min(mostBytes, maxBatchBytes))), emit: emit, rows: newBuilder(arrow.StructOf(schema.Fields()...))}
 }
 
 func (b *batcher) add(key, row []byte) error {
 	same := bytes.Equal(key, b.lastKey)
-	filled := max(float64(b.rows.length)/maxBatchRows, float64(b.bytes)/maxBatchBytes)
+	filled := max(float64(b.rows.length)/maxBatchRows, float64(b.bytes)/float64(b.mostBytes))
 	if filled >= 1 || !same && (b.continues || filled >= 0.9) {
 		if err := b.flush(); err != nil {
 			return err

@@ -107,8 +107,8 @@ type Batch struct {
 	Continues bool
 }
 
-// Sorted emits all rows. It can be called once.
-func (s *Sorter) Sorted(ctx context.Context, emit func(Batch) error) error {
+// Sorted emits all rows, in batches of about batchBytes or less. It can be called once.
+func (s *Sorter) Sorted(ctx context.Context, batchBytes int64, emit func(Batch) error) error {
 	if err := s.spilling.Wait(); err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (s *Sorter) Sorted(ctx context.Context, emit func(Batch) error) error {
 			return err
 		}
 	}
-	batches := newBatcher(s.schema, emit)
+	batches := newBatcher(s.schema, batchBytes, emit)
 	if err := s.eachSorted(ctx, batches.add); err != nil {
 		return err
 	}
