@@ -163,6 +163,8 @@ type scan struct {
 	leftInGroup int64
 	// batchBytes is the decoded size of the batch so far.
 	batchBytes int
+	// bytesBefore is what that was before the rows that are being read, which only a wide one takes past maxBatchBytes.
+	bytesBefore int
 }
 
 func newScan(r *Reader, p Projection) (_ *scan, err error) {
@@ -226,6 +228,7 @@ func (s *scan) nextBatch() (_ arrow.RecordBatch, err error) {
 
 // readRows reads from 1 to most rows of the row group, and fewer once the batch is full.
 func (s *scan) readRows(most int) (rows int, err error) {
+	s.bytesBefore = s.batchBytes
 	share := (maxBatchBytes - s.batchBytes) / max(1, len(s.flats))
 	rows = min(most, 1+share/bytesPerValue)
 	for _, f := range s.flats {
@@ -290,7 +293,7 @@ func (s *scan) closeRowGroup() {
 // count adds a value with so many bytes of text to the batch's size.
 func (s *scan) count(bytes int) error {
 	s.batchBytes += bytesPerValue + bytes
-	if s.batchBytes > maxBatchBytes+maxRowBytes {
+	if s.batchBytes-s.bytesBefore > maxRowBytes {
 		return fmt.Errorf("a row has more than %d MiB of values", maxRowBytes>>20)
 	}
 	return nil

@@ -62,7 +62,7 @@ func TestFileThatIsLongerThanItsManifestSaysIsRead(t *testing.T) {
 func TestSortedPartitionGetsOneSliceARun(t *testing.T) {
 	l := newLake(t, inOrderOfID(), setting+"slice-bytes", "100000")
 	for first := range 6 {
-		l.addRows(noisyRows(first, 6, 28, 1000)...)
+		l.addRows(noisyRows(first, 6, 24, 1000)...)
 	}
 	before := l.Rows()
 	equal(t, maintenance.Result{Counts: counts{"removed-data-files": 3, "added-data-files": 1}, More: true}, l.run(compact.Data{}))
