@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -105,7 +106,7 @@ func addSharedCompletions(cmd *cobra.Command) {
 const completionWait = 2 * time.Second
 
 // unsafeInName matches what a shell might act on, and what parseObject would. Others chose these names.
-var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]`)
+var unsafeInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pN_-]`) })
 
 // completeNames completes a command's first argument with the catalog's names of some
 // kinds: namespace, table, view, function, role, principal or warehouse.
@@ -217,7 +218,7 @@ func namesOfKind(ctx context.Context, c *client.Client, namespace []string, kind
 
 // spell writes one level of a name so that any shell passes it on as it is.
 func spell(level string) string {
-	return unsafeInName.ReplaceAllStringFunc(level, func(character string) (escaped string) {
+	return unsafeInName().ReplaceAllStringFunc(level, func(character string) (escaped string) {
 		for _, b := range []byte(character) {
 			escaped += fmt.Sprintf("%%%02X", b)
 		}

@@ -57,7 +57,7 @@ func firstBadLine(content []byte) (number int) {
 }
 
 func (f *File) parseProfile(name, node *yaml.Node) error {
-	if !validName.MatchString(name.Value) {
+	if !validName().MatchString(name.Value) {
 		return at(name, errName.Error())
 	}
 	settings := Settings{}

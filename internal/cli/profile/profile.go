@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -27,7 +28,7 @@ var (
 	// Switches are "true" or absent.
 	Switches = []string{"sigv4", "allow-http"}
 
-	validName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+	validName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`) })
 	errName   = errors.New("a profile's name is up to 64 letters, digits, dots, dashes and underscores, and starts with a letter or a digit")
 )
 
@@ -83,7 +84,7 @@ func (f *File) Get(name string) (Settings, error) {
 
 // Set creates a profile, or replaces all its settings. An empty one is left out.
 func (f *File) Set(name string, settings Settings) error {
-	if !validName.MatchString(name) {
+	if !validName().MatchString(name) {
 		return errName
 	}
 	if err := settings.check(); err != nil {

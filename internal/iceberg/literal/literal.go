@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"regexp"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
@@ -19,7 +20,9 @@ import (
 )
 
 // decimalNumber bounds the digits and the exponent, and so the cost of reading one.
-var decimalNumber = regexp.MustCompile(`^[-+]?[0-9]{0,400}\.?[0-9]{0,400}([eE][-+]?[0-9]{1,3})?$`)
+var decimalNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[-+]?[0-9]{0,400}\.?[0-9]{0,400}([eE][-+]?[0-9]{1,3})?$`)
+})
 
 const microsPerDay = 24 * 60 * 60 * 1e6
 
@@ -59,7 +62,7 @@ func Parse(t iceberg.Type, text string, quoted bool) (_ iceberg.Literal, ok bool
 			return convertTime(t, text)
 		}
 		// Java writes microseconds and nanoseconds alike.
-		return nil, decimalNumber.MatchString(text)
+		return nil, decimalNumber().MatchString(text)
 	}
 	n, ok := scaled(text, 0)
 	if n == nil || !n.IsInt64() {
@@ -70,7 +73,7 @@ func Parse(t iceberg.Type, text string, quoted bool) (_ iceberg.Literal, ok bool
 
 // scaled returns a number times a power of ten, or nil if that is not whole.
 func scaled(text string, scale int) (n *big.Int, isNumber bool) {
-	if !decimalNumber.MatchString(text) {
+	if !decimalNumber().MatchString(text) {
 		return nil, false
 	}
 	r, ok := new(big.Rat).SetString(text)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/serac-catalog/serac/internal/catalog/journal"
 	"github.com/serac-catalog/serac/internal/catalog/naming"
@@ -13,9 +14,9 @@ import (
 
 var (
 	// defaultFolder matches the folder that the catalog gives a table whose name it did not have to cut short.
-	defaultFolder = regexp.MustCompile(`^([\w-]{1,47})-[a-z2-7]{12}$`)
+	defaultFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w-]{1,47})-[a-z2-7]{12}$`) })
 	// plainFolder matches a namespace's folder that is its name, unless hashedFolder does too.
-	plainFolder  = regexp.MustCompile(`^[\w-]{1,48}$`)
+	plainFolder  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,48}$`) })
 	hashedFolder = regexp.MustCompile(`-[0-9a-f]{12}$`)
 )
 
@@ -38,7 +39,7 @@ func (p *Plan) guessName(f *Finding) {
 	}
 	levels, sure := p.namespaceAt(f.Warehouse, home.Parent())
 	name := path.Base(home.Path)
-	if match := defaultFolder.FindStringSubmatch(name); match != nil {
+	if match := defaultFolder().FindStringSubmatch(name); match != nil {
 		name = match[1]
 	} else {
 		sure = false
@@ -67,7 +68,7 @@ func (p *Plan) namespaceAt(warehouse string, folder objects.Location) (levels []
 			return nil, false
 		}
 		level := path.Base(folder.Path)
-		sure = sure && plainFolder.MatchString(level) && !hashedFolder.MatchString(level)
+		sure = sure && plainFolder().MatchString(level) && !hashedFolder.MatchString(level)
 		levels = slices.Insert(levels, 0, strings.TrimSuffix(level, ".db")) // Hive's suffix
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -13,18 +14,20 @@ import (
 var (
 	// amazonHost captures the bucket of a virtual-host URL. It fits no access point,
 	// website or control endpoint, where a path means something else.
-	amazonHost = regexp.MustCompile(`^(?:([a-z0-9._-]+)\.)?s3(?:-fips)?(?:\.dualstack)?(?:\.[a-z]{2,4}(?:-[a-z]+)+-\d+)?\.amazonaws\.com(?:\.cn)?$`)
-	regionName = regexp.MustCompile(`^[\w-]{1,64}$`)
+	amazonHost = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:([a-z0-9._-]+)\.)?s3(?:-fips)?(?:\.dualstack)?(?:\.[a-z]{2,4}(?:-[a-z]+)+-\d+)?\.amazonaws\.com(?:\.cn)?$`)
+	})
+	regionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
 )
 
 // address returns what a URL of the warehouse's storage names. The key is empty for a bucket.
 func (s *Service) address(u *url.URL, region string) (bucket, key string, err error) {
-	if !regionName.MatchString(region) {
+	if !regionName().MatchString(region) {
 		return "", "", fmt.Errorf("%.70q is not a region", region)
 	}
 	path := u.Path
 	if s.endpoint == nil {
-		host := amazonHost.FindStringSubmatch(hostOf(u))
+		host := amazonHost().FindStringSubmatch(hostOf(u))
 		if host == nil || u.Scheme != "https" {
 			return "", "", errors.New("it is not an https URL of Amazon S3")
 		}

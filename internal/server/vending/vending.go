@@ -91,7 +91,7 @@ func New(cloud aws.Config, options Options) (*Service, error) {
 		if err != nil || endpoint.Host == "" {
 			return nil, fmt.Errorf("invalid S3 endpoint %.100q: give a URL, as in http://localhost:9000", text)
 		}
-		if !amazonHost.MatchString(endpoint.Host) {
+		if !amazonHost().MatchString(endpoint.Host) {
 			s.endpoint = endpoint
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/glue"
@@ -21,7 +22,7 @@ import (
 )
 
 // validInGlue is a name that Glue keeps as it is, though Athena may not read it.
-var validInGlue = regexp.MustCompile(`^[ -@\[-~]{1,255}$`)
+var validInGlue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ -@\[-~]{1,255}$`) })
 
 type target struct {
 	*catalog
@@ -56,7 +57,7 @@ func (t *target) database(ctx context.Context, name string) (*types.Database, er
 
 func (t *target) databaseName(ctx context.Context, levels []string) (string, error) {
 	name := gluetable.Database(t.options.Warehouse, levels)
-	if len(levels) == 1 && name != levels[0] && validInGlue.MatchString(levels[0]) {
+	if len(levels) == 1 && name != levels[0] && validInGlue().MatchString(levels[0]) {
 		if own, err := t.database(ctx, levels[0]); own != nil || err != nil {
 			return levels[0], err
 		}
@@ -111,7 +112,7 @@ func (t *target) Find(ctx context.Context, e source.Entry) (slot export.Slot, _ 
 	}
 	var existing *types.Table
 	name := gluetable.Table(e.Name)
-	if name != e.Name && validInGlue.MatchString(e.Name) {
+	if name != e.Name && validInGlue().MatchString(e.Name) {
 		existing, err = t.table(ctx, database, e.Name)
 		if existing != nil {
 			name = e.Name
