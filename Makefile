@@ -29,8 +29,10 @@ TRINO_JDK_STAMP := .tools/trino-jdk/installed-$(TRINO_JDK_VERSION)
 SEAWEEDFS_STAMP := .tools/seaweedfs/installed-$(SEAWEEDFS_VERSION)
 POSTGRESQL_STAMP := .tools/postgresql/installed-$(POSTGRESQL_VERSION)
 
+SPARK_STAMPS := .tools/engines/installed .tools/jars/spark/installed
+
 # What test-engines installs. Each engine adds its stamp.
-ENGINE_STAMPS := .tools/engines/installed .tools/jars/spark/installed $(OLD_ICEBERG_VERSIONS:%=.tools/jars/iceberg-%/installed)
+ENGINE_STAMPS := $(SPARK_STAMPS) $(OLD_ICEBERG_VERSIONS:%=.tools/jars/iceberg-%/installed)
 ENGINE_STAMPS += $(SEAWEEDFS_STAMP) $(TRINO_STAMP) $(TRINO_JDK_STAMP) .tools/dbt/installed .tools/jars/flink/installed
 
 # The race detector needs cgo, and so a C compiler.
@@ -72,7 +74,7 @@ test-stack: tools ## Deploy template.yaml to MiniStack, and test its routes, eve
 test-sam: tools $(SAM_STAMP) ## Validate, build and serve template.yaml with the SAM CLI
 	go test -tags integration -timeout 40m ./test/sam
 
-test-bench: tools $(REFERENCE)/compiled ## Count the functions' calls to AWS, and run the benchmark at a tiny size
+test-bench: tools $(REFERENCE)/compiled $(SPARK_STAMPS) ## Count the functions' calls to AWS, and run the benchmark at a tiny size
 	go test -tags integration ./test/bench
 
 test-console: tools .tools/engines/installed ## Use the console in headless Chromium, which must be on the path
@@ -82,7 +84,7 @@ test-dist: tools $(SAM_STAMP) dist ## Run the README with this machine's archive
 	go test -tags integration,dist -count=1 -run Release ./test/readme ./test/sam
 
 # BENCH_URL, BENCH_TOKEN and BENCH_WAREHOUSE reach it through the environment, so no command line shows the token.
-bench: tools $(REFERENCE)/compiled ## Measure Serac beside Iceberg's reference server, and any catalog at BENCH_URL
+bench: tools $(REFERENCE)/compiled $(SPARK_STAMPS) ## Measure Serac beside Iceberg's reference server and Spark, and any catalog at BENCH_URL
 	@go test -C test/bench -tags integration -timeout 0 -run EveryMeasure -full -sections '$(BENCH_SECTIONS)' -effort '$(or $(BENCH_EFFORT),100)'
 
 test-engines: tools $(ENGINE_STAMPS) ## Have Spark, DuckDB and other engines share tables; needs Java, Maven and micromamba

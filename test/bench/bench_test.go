@@ -34,6 +34,7 @@ var sections = []section{
 	{"appends", measureAppends},
 	{"listing", measureListing},
 	{"startup", measureStartUp},
+	{"command", measureCommand},
 	{"scale", measureScale},
 	{"import", measureImport},
 	{"delays", measureDelays},
