@@ -11,13 +11,13 @@ import (
 )
 
 // variantScan puts a variant together from the columns that it was shredded into. Its readers append to out, and
-// append nothing where a value is missing. A row's metadata is kept as it is, since it also has the shredded names.
+// append nothing where a value is missing. A row keeps its metadata, which also has the shredded names.
 //
 // arrow-go's VariantArray would need whole batches from pqarrow, and takes a variant's null for a missing variant.
 type variantScan struct {
 	*scan
 	name     string
-	metadata variant.Metadata
+	metadata variantNames
 	out      variant.Builder
 }
 
@@ -35,7 +35,7 @@ func (s *scan) variantReader(name string, stored *storedField, builder *array.St
 	group.children = slices.DeleteFunc(slices.Clone(group.children), func(f *storedField) bool { return f.name == "metadata" })
 	readValue, err := v.pairReader(&group)
 	shredded := group.child("typed_value") != nil
-	return func(repetition int16) (err error) {
+	return func(repetition int16) error {
 		if err := readMetadata(repetition); err != nil {
 			return err
 		}
@@ -43,10 +43,10 @@ func (s *scan) variantReader(name string, stored *storedField, builder *array.St
 			return v.invalid("it has no metadata")
 		}
 		if shredded {
-			v.metadata, err = variant.NewMetadata(metadata)
-			if err != nil {
-				return v.invalid("%v", err)
+			if !v.metadata.parse(metadata) {
+				return v.invalid("its metadata is damaged, or of a later version")
 			}
+			metadata = v.metadata.checked
 		}
 		v.out.Reset()
 		if err := v.orNull(readValue, repetition); err != nil {
@@ -150,20 +150,6 @@ func (v *variantScan) pairReader(group *storedField) (readFunc, error) {
 
 // objectReader reads an object's shredded fields, and takes the others out of rest.
 func (v *variantScan) objectReader(object *storedField, rest *[]byte) (readFunc, error) {
-	var fields []variant.FieldEntry
-	var start int
-	// addField takes what out has from an offset on for a field's value.
-	addField := func(name string, at int) error {
-		if v.out.Offset() == at {
-			return nil
-		}
-		ids := v.metadata.IdFor(name)
-		if len(ids) == 0 {
-			return v.invalid("its metadata lacks the name %q", name)
-		}
-		fields = append(fields, variant.FieldEntry{Key: name, ID: ids[0], Offset: at - start})
-		return nil
-	}
 	readers, shredded := make([]readFunc, len(object.children)), map[string]bool{}
 	for i, field := range object.children {
 		read, err := v.partReader(field, object.definition, v.pairReader)
@@ -172,31 +158,37 @@ func (v *variantScan) objectReader(object *storedField, rest *[]byte) (readFunc,
 		}
 		readers[i], shredded[field.name] = read, true
 	}
+	var fields []variant.FieldEntry
 	return func(repetition int16) error {
-		fields, start = fields[:0], v.out.Offset()
+		start := v.out.Offset()
+		fields = fields[:0]
+		if *rest != nil {
+			others, values, ok := v.metadata.splitObject(*rest)
+			if !ok {
+				return v.invalid("the value beside an object's shredded fields is no object")
+			}
+			if i := slices.IndexFunc(others, func(f variant.FieldEntry) bool { return shredded[f.Key] }); i >= 0 {
+				return v.invalid("the shredded field %q is also in the value", others[i].Key) // Readers differ in which they take.
+			}
+			fields, *rest = append(fields, others...), nil
+			if err := v.out.UnsafeAppendEncoded(values); err != nil {
+				return err
+			}
+		}
 		for i, read := range readers {
-			at := v.out.Offset()
-			if err := cmp.Or(read(repetition), addField(object.children[i].name, at)); err != nil {
+			name, at := object.children[i].name, v.out.Offset()
+			if err := read(repetition); err != nil {
 				return err
 			}
-		}
-		if *rest == nil {
-			return v.out.FinishObject(start, fields)
-		}
-		others, err := variant.NewWithMetadata(v.metadata, *rest)
-		if err != nil || others.BasicType() != variant.BasicObject {
-			return v.invalid("the value beside an object's shredded fields is no object")
-		}
-		for name, value := range others.Value().(variant.ObjectValue).Values() {
-			if shredded[name] { // Readers differ in which of the two they take.
-				return v.invalid("the shredded field %q is also in the value", name)
+			if v.out.Offset() == at {
+				continue
 			}
-			at := v.out.Offset()
-			if err := cmp.Or(v.out.UnsafeAppendEncoded(value.Bytes()), addField(name, at)); err != nil {
-				return err
+			id, named := v.metadata.ids[name]
+			if !named {
+				return v.invalid("its metadata lacks the name %q", name)
 			}
+			fields = append(fields, variant.FieldEntry{Key: name, ID: id, Offset: at - start})
 		}
-		*rest = nil
 		return v.out.FinishObject(start, fields)
 	}, nil
 }

@@ -32,13 +32,16 @@ func inJSON(content string) string {
 	return `"` + base64.StdEncoding.EncodeToString([]byte(content)) + `"`
 }
 
-// storeVariant returns a file of one row, whose variant has no annotation.
-func storeVariant(t *testing.T, typed arrow.DataType, parts string) []byte {
+func rowOfVariants(parts string) string {
+	return fmt.Sprintf(`[{"v":[{"metadata":%s,%s},null,{"metadata":%[1]s,%[2]s}]}]`, inJSON(namesAB), parts)
+}
+
+// storeVariants returns a file of one row, with a list of a variant, a null, and the variant again. It has no annotation.
+func storeVariants(t *testing.T, typed arrow.DataType, parts string) []byte {
 	t.Helper()
-	column := part("v", shreddedAs(typed, part("metadata", arrow.BinaryTypes.Binary)))
+	column := part("v", arrow.ListOf(shreddedAs(typed, part("metadata", arrow.BinaryTypes.Binary))))
 	column.Metadata = arrow.MetadataFrom(map[string]string{"PARQUET:field_id": "1"})
-	row := `[{"v":{"metadata":` + inJSON(namesAB) + "," + parts + `}}]`
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema([]arrow.Field{column}, nil), strings.NewReader(row))
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema([]arrow.Field{column}, nil), strings.NewReader(rowOfVariants(parts)))
 	mustWrite(t, err)
 	var content bytes.Buffer
 	w, err := pqarrow.NewFileWriter(batch.Schema(), &content, nil, pqarrow.DefaultWriterProps())
@@ -66,7 +69,7 @@ func TestShreddedVariantsArePutTogetherOrRefused(t *testing.T) {
 		"an array":       {arrow.ListOf(shreddedAs(small)), `"typed_value":[{"typed_value":1},{}]`, "\x03\x02\x00\x02\x03" + one + "\x00", ""},
 		"a field absent": {object("a"), `"typed_value":{"a":{}}`, "\x02\x00\x00", ""},
 		"partly shredded": {
-			object("b"), `"typed_value":{"b":{"typed_value":2}},"value":` + inJSON(onlyA), "\x02\x02\x00\x01\x02\x00\x04\x0c\x02" + one, "",
+			object("b"), `"typed_value":{"b":{"typed_value":2}},"value":` + inJSON(onlyA), "\x02\x02\x00\x01\x00\x02\x04" + one + "\x0c\x02", "",
 		},
 		"both":            {small, `"typed_value":1,"value":` + inJSON(one), "", "both a value and a typed_value"},
 		"a field in both": {object("a"), `"typed_value":{"a":{}},"value":` + inJSON(onlyA), "", `"a" is also in the value`},
@@ -78,8 +81,8 @@ func TestShreddedVariantsArePutTogetherOrRefused(t *testing.T) {
 		"a bare field":    {arrow.StructOf(part("a", small)), `"value":null`, "", "does not consist of value and typed_value"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want := `[{"v":{"metadata":` + inJSON(namesAB) + `,"value":` + inJSON(c.value) + `}}]`
-			expectRead(t, storeVariant(t, c.typed, c.parts), nil, oneColumn(iceberg.VariantType{}), want, c.refusal)
+			wanted := oneColumn(&iceberg.ListType{ElementID: 2, Element: iceberg.VariantType{}})
+			expectRead(t, storeVariants(t, c.typed, c.parts), nil, wanted, rowOfVariants(`"value":`+inJSON(c.value)), c.refusal)
 		})
 	}
 }
