@@ -14,6 +14,9 @@ type listed struct {
 	manifest.Listed
 	// unlisted is for one that a snapshot of format 1 names itself. Only its Path and AddedBy are known.
 	unlisted bool
+	// byPath is for delete files of a table whose spec has changed. DuckDB then lists them under the
+	// current spec, with nulls or another spec's values, so no partition rules out one that names its data file.
+	byPath bool
 }
 
 // manifests are sorted by what their list says that they hold. Only their entries are trusted for that.
@@ -31,7 +34,7 @@ func (s *scan) manifests(ctx context.Context) (all manifests, _ error) {
 			continue
 		}
 		for _, path := range snapshot.Manifests() {
-			all.data = append(all.data, listed{manifest.Listed{Path: path, AddedBy: snapshot.ID}, true})
+			all.data = append(all.data, listed{Listed: manifest.Listed{Path: path, AddedBy: snapshot.ID}, unlisted: true})
 		}
 	}
 	decode := func(_ context.Context, i int, content []byte, yield func(listed) error) error {
@@ -39,6 +42,7 @@ func (s *scan) manifests(ctx context.Context) (all manifests, _ error) {
 		if err != nil {
 			return err
 		}
+		specChanged := s.table.DefaultSpecID() != 0 || slices.ContainsFunc(list.Manifests, func(m manifest.Listed) bool { return m.SpecID != 0 })
 		for _, m := range list.Manifests {
 			if s.incremental && m.AddedBy != owners[i] {
 				continue
@@ -47,10 +51,11 @@ func (s *scan) manifests(ctx context.Context) (all manifests, _ error) {
 			if err != nil {
 				return err
 			}
-			if !l.admitsManifest(m) {
+			byPath := specChanged && m.Content != manifest.Data && !s.incremental
+			if !byPath && !l.admitsManifest(m) {
 				continue
 			}
-			if err := yield(listed{Listed: m}); err != nil {
+			if err := yield(listed{Listed: m, byPath: byPath}); err != nil {
 				return err
 			}
 		}
@@ -208,7 +213,8 @@ func (s *scan) filterManifest(ctx context.Context, m listed, content []byte, yie
 		case contents[e.Content] == "":
 			return fmt.Errorf("%.300s has the content %d, which is neither data nor deletes", e.Path, e.Content)
 		case s.incremental && (e.Status != manifest.Added || e.SnapshotID != m.AddedBy || e.Content != manifest.Data):
-		case l.filter.mayMatch(byPartition) && (e.Content != manifest.Data || s.filter.mayMatch(byColumn)):
+		case m.byPath && f.target() != "",
+			l.filter.mayMatch(byPartition) && (e.Content != manifest.Data || s.filter.mayMatch(byColumn)):
 			return yield(new(*f))
 		}
 		return ctx.Err()

@@ -173,6 +173,26 @@ func TestASnapshotWithoutAManifestListIsPlanned(t *testing.T) {
 	c.wantTasks(`{"filter":{"type":"eq","term":"part","value":"b"}}`, "b1[b] b2[b,b]")
 }
 
+func TestADeleteThatNamesItsFileAppliesWhereverItIsListed(t *testing.T) {
+	c := craft(t, planner.Config{}, 2, "")
+	old := c.manifest(manifest.Data, c.file(manifest.Data, "a1.parquet"), c.file(manifest.Data, "a2.parquet"), c.file(manifest.Data, "a3.parquet"))
+	c.table = c.Post(table, rig.Updates(rig.Object{"action": "add-spec", "spec": json.RawMessage(`{"fields":[
+		{"source-id":1,"field-id":1001,"name":"letter","transform":"truncate[1]"}]}`)}, rig.Object{"action": "set-default-spec", "spec-id": -1})).Is(http.StatusOK).Table()
+	c.useSpec(1)
+	named := func(data string) string { return c.table.Metadata.Location + "/data/" + data }
+	bounded, referring := c.file(manifest.PositionDeletes, "y-bounded"), c.file(manifest.PositionDeletes, "z-referring")
+	bounded.LowerBounds = manifest.ByColumn[string]{{Key: manifest.DuckDBPathID, Value: named("a1.parquet")}}
+	bounded.UpperBounds = bounded.LowerBounds
+	referring.Referenced, referring.Partition = new(named("a2.parquet")), manifest.Partition{{Null: true}}
+	c.commit(nil, old, c.manifest(manifest.Data, c.file(manifest.Data, "y1.parquet")),
+		c.manifest(manifest.PositionDeletes, bounded, referring, c.file(manifest.PositionDeletes, "y-any")))
+
+	const ofOldSpec = "a1.parquet[a]-y-bounded a2.parquet[a]-z-referring a3.parquet[a]"
+	c.wantTasks(`{}`, ofOldSpec+" y1.parquet[y]-y-any")
+	// Neither the list's summary nor the entries' partitions match this.
+	c.wantTasks(`{"filter":{"type":"eq","term":"part","value":"a"}}`, ofOldSpec)
+}
+
 func TestAMissingIdentityValueComesFromTheStatisticsOrIsRefused(t *testing.T) {
 	c := craft(t, planner.Config{}, 2, "")
 	c.spec.Fields = nil

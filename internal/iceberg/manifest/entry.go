@@ -64,6 +64,9 @@ type File struct {
 // DeletedPathID is the field id of the column file_path of a position delete file.
 const DeletedPathID = 2147483546
 
+// DuckDBPathID is the field id under which DuckDB lists the bounds of that column.
+const DuckDBPathID = 2147483646
+
 // Target returns the one data file that a position delete file names, or "". pathID is the field id to look for bounds under.
 func (f *File) Target(pathID int) string {
 	if f.Referenced != nil && *f.Referenced != "" {
