@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/serac-catalog/serac/internal/catalog/state"
 	"github.com/serac-catalog/serac/test/rig"
 )
 
@@ -60,6 +61,18 @@ func TestOlderJavaIsToldToSendChecksums(t *testing.T) {
 		if javaOf(s.admin, version).Get("/v1/config").Into(&got); got.Defaults["s3.checksum-enabled"] != want {
 			t.Errorf("%s is told %v", version, got.Defaults)
 		}
+	}
+}
+
+func TestOnlyClickHouseIsToldAnEndpointThatEndsInASlash(t *testing.T) {
+	s := newVendingScene(t)
+	c := s.Instance(t, func(config *state.Config) { config.ClientProperties = map[string]string{"s3.endpoint": s.endpoint} })
+	told := func(agent string) string {
+		return asking(c).With("User-Agent", agent).Get(table).Table().Config["s3.endpoint"]
+	}
+	// ClickHouse comes first, so that anything kept of its reply would show.
+	if clickHouse, other := told("ClickHouse/26.11.1.1"), told("PyIceberg/0.12.0"); other != s.endpoint || clickHouse != other+"/" {
+		t.Errorf("ClickHouse is told %q, and another client %q", clickHouse, other)
 	}
 }
 

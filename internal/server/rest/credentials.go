@@ -191,6 +191,10 @@ func (r *request) storageConfig(ctx context.Context, metadataLocation string, sc
 	warehouse := r.call.DB.Warehouse
 	config := map[string]string{}
 	maps.Copy(config, warehouse.ClientProperties)
+	if endpoint := config["s3.endpoint"]; endpoint != "" && strings.HasPrefix(r.UserAgent(), "ClickHouse/") {
+		// Without the slash, it looks for the metadata file under the table's path twice over.
+		config["s3.endpoint"] = strings.TrimRight(endpoint, "/") + "/"
+	}
 	if r.server.Storage == nil || len(config) == 0 {
 		return config
 	}
