@@ -34,6 +34,7 @@ SPARK_STAMPS := .tools/engines/installed .tools/jars/spark/installed
 # What test-engines installs. Each engine adds its stamp.
 ENGINE_STAMPS := $(SPARK_STAMPS) $(OLD_ICEBERG_VERSIONS:%=.tools/jars/iceberg-%/installed)
 ENGINE_STAMPS += $(SEAWEEDFS_STAMP) $(TRINO_STAMP) $(TRINO_JDK_STAMP) .tools/dbt/installed .tools/jars/flink/installed
+ENGINE_STAMPS += .tools/writers/installed .tools/old-duckdb/installed
 
 # The race detector needs cgo, and so a C compiler.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v "$$(go env CC | cut -d' ' -f1)" >/dev/null && echo -race)
@@ -144,7 +145,9 @@ $(VENV_STAMP): test/requirements.txt
 $(SAM_STAMP): test/requirements-sam.txt
 .tools/engines/installed: test/engines/requirements.txt
 .tools/dbt/installed: test/engines/dbt/requirements.txt
-$(VENV_STAMP) $(SAM_STAMP) .tools/engines/installed .tools/dbt/installed:
+.tools/writers/installed: test/engines/requirements-writers.txt
+.tools/old-duckdb/installed: test/engines/requirements-old-duckdb.txt
+$(VENV_STAMP) $(SAM_STAMP) .tools/engines/installed .tools/dbt/installed .tools/writers/installed .tools/old-duckdb/installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

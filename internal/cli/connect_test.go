@@ -21,7 +21,8 @@ func TestConnectListsEnginesWithoutACatalog(t *testing.T) {
 }
 
 func TestConnectFindsOutHowTheCatalogAuthenticates(t *testing.T) {
-	open, guarded := serve.Start(t, nil, "--data", t.TempDir()), serve.Start(t, nil, "--auth", "--data", t.TempDir())
+	lake := t.TempDir()
+	open, guarded := serve.Start(t, nil, "--data", t.TempDir()), serve.Start(t, nil, "--auth", "--data", t.TempDir(), "--warehouse", lake)
 	credential := guarded.Credential(t, "reader", "read", rig.On())
 	_, secret, _ := strings.Cut(credential, ":")
 	env := []string{"SERAC_CREDENTIAL=" + credential}
@@ -32,7 +33,7 @@ func TestConnectFindsOutHowTheCatalogAuthenticates(t *testing.T) {
 		if err != nil || json.Unmarshal([]byte(output), &got) != nil || strings.Contains(output, secret) {
 			t.Fatalf("%s: %v\n%s", engine, err, output)
 		}
-		want, err := connect.For(engine, connect.Target{URI: guarded.URL, Auth: connect.Credential, Storage: connect.Storage{Local: true}})
+		want, err := connect.For(engine, connect.Target{URI: guarded.URL, Auth: connect.Credential, Storage: connect.Storage{Location: "file://" + lake, Local: true}})
 		if err != nil || got.Text != want.Text || len(got.Notes) == 0 {
 			t.Errorf("got %+v, want %+v (%v)", got, want, err)
 		}

@@ -143,11 +143,19 @@ def test_each_engine_gets_the_name_in_its_own_quotes(page: Page, catalog: Catalo
         "PyIceberg": 'catalog.load_table(("-q", "in", "a`b\\"c\'d $(e)"))',
         "Spark": "SELECT * FROM serac.`-q`.`in`.`a``b\"c'd $(e)` LIMIT 10;",
         "DuckDB": 'SELECT * FROM serac."-q.in"."a`b""c\'d $(e)" LIMIT 10;',
+        "Polars": "pl.scan_iceberg(table)",
+        "Daft": "daft.read_iceberg(table)",
     }.items():
         page.get_by_role("button", name=engine).click()
         expect(page.locator("main pre")).to_contain_text([catalog.uri, query])
-    page.get_by_role("button", name="Flink").click()
-    expect(page.get_by_text("Flink cannot name this table")).to_be_visible()
+    for engine in "Flink", "ClickHouse":
+        page.get_by_role("button", name=engine).click()
+        expect(page.get_by_text(f"{engine} cannot name this table")).to_be_visible()
+
+    name = "a`b\\c"
+    catalog.table("-q", "in", name=name)
+    page.goto(catalog.link(f"table/-q.in.{quote(name)}/connect"))
+    expect(page.locator("main pre")).to_contain_text([catalog.uri, "SELECT * FROM serac.`-q.in.a``b\\\\c` LIMIT 10;"])
 
 
 def test_an_imported_table_is_marked_read_only(page: Page, catalog: Catalog) -> None:

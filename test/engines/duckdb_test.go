@@ -57,3 +57,28 @@ func TestDuckDBCommitsToTwoTablesOrToNeither(t *testing.T) {
 	equal(t, []string{"1", "2"}, py.call(t, "scan", "ledger.debits"))
 	equal(t, []string{"1", "2", "9"}, py.call(t, "scan", "ledger.credits"))
 }
+
+// DuckDB lists such a delete under the new spec, although its data file has the old one.
+func TestPlansHaveDuckDBsDeletesAfterAChangeOfSpec(t *testing.T) {
+	l := startLake(t)
+	duck := duckDB(t, catalog{URI: l.CheckedURL, AWS: sharedAWS(t)})
+	for table, c := range map[string]struct{ from, to string }{
+		"db.added":    {"", "kind"},
+		"db.replaced": {"PARTITIONED BY (zone)", "kind"},
+		"db.widened":  {"PARTITIONED BY (zone)", "kind, zone"},
+		"db.vectors":  {"PARTITIONED BY (zone) WITH ('format-version' = '3')", "kind"},
+	} {
+		duck.sql(t,
+			"CREATE TABLE serac."+table+" (id bigint, zone varchar, kind varchar) "+c.from,
+			"INSERT INTO serac."+table+" VALUES (1, 'a', 'x'), (2, 'a', 'x'), (3, 'b', 'y')",
+			"ALTER TABLE serac."+table+" SET PARTITIONED BY ("+c.to+")",
+			"INSERT INTO serac."+table+" VALUES (4, 'a', 'x'), (5, 'a', 'x')",
+			"DELETE FROM serac."+table+" WHERE id IN (1, 4)")
+		rows := []string{"2|a|x", "5|a|x", "3|b|y"}
+		duck.want(t, "FROM serac."+table, rows...)
+		l.wantPlanned(t, table, "true", rows...)
+		l.wantPlanned(t, table, "zone = 'a' AND kind = 'x'", rows[:2]...)
+	}
+	// When Spark's own plan loses this row too, the warning in docs/guides/planning.md can go.
+	sparkSession(t).want(t, "SELECT id FROM "+l.inSpark+".db.replaced", "1", "2", "3", "5")
+}

@@ -4,6 +4,7 @@
 package connect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,6 +44,8 @@ type Target struct {
 
 // Storage is how a warehouse's files are reached. Its zero value is Amazon S3, with keys of the engine's own.
 type Storage struct {
+	// Location is the warehouse's, for an engine that chooses its tables' locations itself.
+	Location string
 	// Local files are in a folder of the catalog's machine.
 	Local bool
 	// Vended says that the catalog hands out keys.
@@ -52,12 +55,13 @@ type Storage struct {
 	PathStyle bool
 }
 
-// StorageOf reads a location in the warehouse, such as a table's, and the defaults of its /v1/config.
+// StorageOf reads a warehouse's location and the defaults of its /v1/config.
 func StorageOf(location string, defaults map[string]string) Storage {
 	if strings.HasPrefix(location, "file:") {
-		return Storage{Local: true}
+		return Storage{Location: location, Local: true}
 	}
 	return Storage{
+		Location:  location,
 		Vended:    defaults["header.X-Iceberg-Access-Delegation"] == "vended-credentials",
 		Region:    defaults["s3.region"],
 		Endpoint:  defaults["s3.endpoint"],
@@ -86,6 +90,10 @@ var engines = []engine{
 	{"duckdb", "DuckDB", "sql", duckDB},
 	{"trino", "Trino", "properties", trino},
 	{"flink", "Flink", "sql", flink},
+	{"clickhouse", "ClickHouse", "sql", clickHouse},
+	{"polars", "Polars", "python", polars},
+	{"daft", "Daft", "python", daft},
+	{"dlt", "dlt", "python", dlt},
 	{"dbt", "dbt", "yaml", dbt},
 	{"java", "Java", "properties", java},
 }
@@ -134,6 +142,9 @@ func (t Target) check() error {
 	}
 	return nil
 }
+
+// warehouseName is for an engine that must name one.
+func (t Target) warehouseName() string { return cmp.Or(t.Warehouse, "default") }
 
 func (t Target) tokenURL() string { return t.URI + "/v1/oauth/tokens" }
 

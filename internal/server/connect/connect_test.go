@@ -23,16 +23,35 @@ func TestTextIsQuotedForEachLanguage(t *testing.T) {
 	target := connect.Target{URI: "http://catalog/", Warehouse: ` o'"\é😀`}
 	const asProperty = `warehouse=\u0020o'"\\\u00e9\ud83d\ude00` + "\n"
 	for engine, want := range map[string]string{
-		"pyiceberg": `uri="http://catalog", warehouse=" o'\"\\é😀")`,
-		"duckdb":    `ATTACH ' o''"\é😀' AS`,
-		"flink":     `'warehouse' = ' o''"\é😀',`,
-		"spark":     asProperty,
-		"trino":     asProperty,
-		"java":      asProperty,
+		"pyiceberg":  `uri="http://catalog", warehouse=" o'\"\\é😀")`,
+		"duckdb":     `ATTACH ' o''"\é😀' AS`,
+		"flink":      `'warehouse' = ' o''"\é😀',`,
+		"polars":     `warehouse=" o'\"\\é😀")`,
+		"daft":       `warehouse=" o'\"\\é😀")`,
+		"dlt":        `"warehouse": " o'\"\\é😀",`,
+		"clickhouse": `warehouse = ' o''"\\é😀',`,
+		"spark":      asProperty,
+		"trino":      asProperty,
+		"java":       asProperty,
 	} {
 		if got := text(t, engine, target); !strings.Contains(got, want) {
 			t.Errorf("%s lacks %s:\n%s", engine, want, got)
 		}
+	}
+}
+
+func TestDltWritesInsideTheWarehouseWhateverItsLocation(t *testing.T) {
+	storage := connect.StorageOf("s3://b/a \"lake\"\n/", map[string]string{"s3.endpoint": `http://s3"`})
+	const want = `(bucket_url="s3://b/a \"lake\"\n/", credentials={"endpoint_url": "http://s3\""})`
+	if got := text(t, "dlt", connect.Target{URI: "http://catalog", Storage: storage}); !strings.Contains(got, want) {
+		t.Errorf("it lacks %s:\n%s", want, got)
+	}
+}
+
+func TestClickHouseIsGivenNoStatementForACatalogThatItCannotSignFor(t *testing.T) {
+	got := text(t, "clickhouse", connect.Target{URI: "http://catalog", Auth: connect.SigV4, Region: "eu-west-1"})
+	if !strings.HasPrefix(got, "-- ClickHouse cannot sign") || strings.Count(got, "\n") != 1 {
+		t.Errorf("got %s", got)
 	}
 }
 

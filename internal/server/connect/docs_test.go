@@ -17,7 +17,7 @@ func TestTheDocsShowTheseSettings(t *testing.T) {
 		target  connect.Target
 		engines []string
 	}{
-		{connect.Target{Storage: connect.Storage{Region: "REGION"}}, connect.Engines()},
+		{connect.Target{Storage: connect.Storage{Location: "s3://BUCKET/lake", Region: "REGION"}}, connect.Engines()},
 		{connect.Target{Auth: connect.Credential, Storage: connect.Storage{Vended: true}}, []string{"spark", "pyiceberg", "duckdb"}},
 		{connect.Target{Auth: connect.SigV4, Region: "REGION"}, []string{"pyiceberg", "trino", "duckdb"}},
 		{connect.Target{Auth: connect.SigV4, Region: "REGION", Storage: connect.Storage{Vended: true}}, []string{"spark"}},

@@ -18,6 +18,9 @@ const select = (quote, ...parts) =>
 /** @type {Reader["query"]} */
 const standardSQL = (namespace, name) => select('"', namespace.join("."), name);
 
+/** @type {Reader["query"]} */
+const loadTable = (namespace, name) => `table = catalog.load_table((${literals(...namespace, name)}))`;
+
 /** @param {string[]} namespace */
 const dotInLevel = (namespace) =>
   namespace.some((level) => level.includes(".")) && "it would take the dot in a namespace's name for two levels";
@@ -29,9 +32,17 @@ const trinoObstacle = (namespace, name) =>
 
 /** @type {Record<string, Reader | undefined>} */
 const READERS = {
-  pyiceberg: {
-    query: (namespace, name) =>
-      `table = catalog.load_table((${literals(...namespace, name)}))\nprint(table.scan(limit=10).to_arrow())`,
+  pyiceberg: { query: (namespace, name) => `${loadTable(namespace, name)}\nprint(table.scan(limit=10).to_arrow())` },
+  polars: {
+    query: (namespace, name) => `${loadTable(namespace, name)}\nprint(pl.scan_iceberg(table).head(10).collect())`,
+  },
+  daft: { query: (namespace, name) => `${loadTable(namespace, name)}\ndaft.read_iceberg(table).show(10)` },
+  clickhouse: {
+    query: (namespace, name) => select("`", [...namespace, name].join(".").replaceAll("\\", "\\\\")),
+    obstacle: (namespace, name) =>
+      dotInLevel(namespace) ||
+      (name.includes(".") && "it would take the dot in its name for the end of the namespace") ||
+      (/[^!-~]|[%?#/]/.test(name) && "ClickHouse puts a table's name into a URL without escaping it"),
   },
   java: {
     query: (namespace, name) => `Table table = catalog.loadTable(TableIdentifier.of(${literals(...namespace, name)}));`,
