@@ -59,7 +59,7 @@ func TestDuckDBCommitsToTwoTablesOrToNeither(t *testing.T) {
 }
 
 // DuckDB lists such a delete under the new spec, although its data file has the old one.
-func TestPlansHaveDuckDBsDeletesAfterAChangeOfSpec(t *testing.T) {
+func TestPlansAndCompactionHaveDuckDBsDeletesAfterAChangeOfSpec(t *testing.T) {
 	l := startLake(t)
 	duck := duckDB(t, catalog{URI: l.CheckedURL, AWS: sharedAWS(t)})
 	for table, c := range map[string]struct{ from, to string }{
@@ -81,4 +81,9 @@ func TestPlansHaveDuckDBsDeletesAfterAChangeOfSpec(t *testing.T) {
 	}
 	// When Spark's own plan loses this row too, the warning in docs/guides/planning.md can go.
 	sparkSession(t).want(t, "SELECT id FROM "+l.inSpark+".db.replaced", "1", "2", "3", "5")
+	for _, table := range []string{"db.added", "db.replaced", "db.widened", "db.vectors"} {
+		l.run(t, table, "compact", "removed-delete-files")
+		duck.want(t, "SELECT id FROM serac."+table, "2", "3", "5")
+		sparkSession(t).want(t, "SELECT id FROM "+l.inSpark+"."+table, "2", "3", "5")
+	}
 }

@@ -12,10 +12,6 @@ import (
 	"github.com/serac-catalog/serac/internal/objects"
 )
 
-// duckDBPathID is where DuckDB lists the bounds of manifest.DeletedPathID. A delete file's partition cannot
-// stand in for them: DuckDB lists it under the current spec, whichever its data file has.
-const duckDBPathID = 2147483646
-
 // File is a live data file, delete file or deletion vector, without its column metrics.
 type File struct {
 	// Key tells it from the table's others. It is Path, except for a deletion vector, which can share its file.
@@ -44,6 +40,14 @@ func KeyOf(e *manifest.Entry) string {
 
 func isVector(e *manifest.Entry) bool {
 	return e.Content == manifest.PositionDeletes && strings.EqualFold(e.Format, "puffin") && e.ContentOffset != nil && e.ContentSize != nil
+}
+
+// targetOf goes by the entry's bounds. Its partition cannot stand in for them: DuckDB lists a delete under the current spec, whichever its data file has.
+func targetOf(e *manifest.Entry) string {
+	if e.Content != manifest.PositionDeletes {
+		return ""
+	}
+	return cmp.Or(e.Target(manifest.DeletedPathID), e.Target(manifest.DuckDBPathID))
 }
 
 // Partition is a tuple of one spec. An Index has one for each, so pointers can be compared.
@@ -117,11 +121,8 @@ func (x *Index) describe(spec metadata.Spec, e *manifest.Entry) (*File, error) {
 	// The path is copied, so that it does not keep the rest of the entry in memory.
 	e.Path = strings.Clone(e.Path)
 	f := &File{
-		Key: KeyOf(e), Path: e.Path, Content: e.Content, Size: e.Size, Rows: e.Rows, FirstRowID: e.FirstRowID,
+		Key: KeyOf(e), Path: e.Path, Content: e.Content, Size: e.Size, Rows: e.Rows, FirstRowID: e.FirstRowID, Target: targetOf(e),
 		Sequence: max(e.SequenceNumber, 0), Snapshot: e.SnapshotID, Partition: x.partitions[key], EqualityIDs: e.EqualityIDs,
-	}
-	if f.Content == manifest.PositionDeletes {
-		f.Target = cmp.Or(e.Target(manifest.DeletedPathID), e.Target(duckDBPathID))
 	}
 	if isVector(e) {
 		f.Size, f.Vector = *e.ContentSize, &objects.Span{Offset: *e.ContentOffset, Length: *e.ContentSize}
@@ -159,6 +160,11 @@ func EachEntry(ctx context.Context, files objects.Store, known Specs, manifests 
 		}
 		var failure error
 		damage := manifest.Read(content, m, known[m.SpecID], detail || m.Content != manifest.Data, func(e *manifest.Entry) error {
+			for i, value := range e.Partition {
+				if value.Unknown && targetOf(e) != "" { // DuckDB wrote the tuple of another spec. Java reads null there.
+					e.Partition[i] = manifest.Value{Null: true}
+				}
+			}
 			switch {
 			case e.Status == manifest.Deleted:
 			case !HasLiveFiles(m):
