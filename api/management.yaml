@@ -422,6 +422,8 @@ paths:
     get:
       operationId: loadMaintenance
       summary: Reads a table's effective maintenance policy, where its schedule stands, and its health. Needs describe on it.
+      parameters:
+        - {name: skip-health, in: query, description: Leaves `health` empty and reads no manifest., schema: {type: boolean}}
       responses:
         200: {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Maintenance'}}}}
         default: {$ref: '#/components/responses/Error'}
@@ -879,7 +881,7 @@ components:
               failures: {description: In a row., type: integer}
               retry-at: {type: string, format: date-time}
         health:
-          description: Judged from the metadata and the policy alone. Later releases may add checks.
+          description: Judged from the metadata, the policy, the manifests and the last compaction's report. Later releases may add checks.
           type: array
           items:
             type: object
@@ -890,8 +892,10 @@ components:
               text: {type: string}
               job: {description: The one that helps., enum: [compact, manifests, expire, orphans]}
               enabled: {description: Whether the policy has the job on., type: boolean}
-              obstacle: {description: Why the job could not help., type: string}
+              obstacle: {description: Why the job could not help. A reason that quotes a file needs read on the table., type: string}
               advice: {description: What to do where one run of the job is not the cure., type: string}
+              waits-for: {description: What a scheduled run waits for. A requested one does not wait., type: string}
+              waits-until: {description: When that wait ends unless more is written., type: string, format: date-time}
     Difference:
       type: object
       required: [from, to, complete, changes]

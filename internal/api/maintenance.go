@@ -55,4 +55,7 @@ type Finding struct {
 	Obstacle string `json:"obstacle,omitzero"`
 	// Advice says what to do, where one run of the job is not the cure.
 	Advice string `json:"advice,omitzero"`
+	// WaitsFor says what a scheduled run waits for, and WaitsUntil for how long. A requested one does not wait.
+	WaitsFor   string    `json:"waits-for,omitzero"`
+	WaitsUntil time.Time `json:"waits-until,omitzero"`
 }

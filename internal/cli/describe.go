@@ -50,11 +50,10 @@ func newDescribeCommand() *cobra.Command {
 		query := url.Values{}
 		if d.Kind == "table" {
 			query.Set("snapshots", "refs")
-			status, err := s.Maintenance(ctx, d.path())
+			d.Health, err = s.Health(ctx, d.path())
 			if err != nil {
 				return err
 			}
-			d.Health = status.Health
 		}
 		if err := s.Get(ctx, d.path(), query, &d); err != nil {
 			return err
@@ -170,6 +169,8 @@ func (p *sheet) table(d description, suggest func(format string, args ...any) st
 			p.item("", "", "The job "+f.Job+" cannot help: "+f.Obstacle)
 		case f.Status == health.Unknown:
 			p.item("", "", "To find out: "+command+" --dry-run")
+		case f.WaitsFor != "":
+			p.item("", "", "The job "+f.Job+" is on, and waits for "+f.WaitsFor+", until "+f.WaitsUntil.Format(time.RFC3339)+". To run it now: "+command)
 		case f.Enabled:
 			p.item("", "", "The job "+f.Job+" is on. To run it now: "+command)
 		default:

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/serac-catalog/serac/internal/objects"
 	"github.com/serac-catalog/serac/test/rig"
 )
 
@@ -13,26 +14,27 @@ func TestATableIsDescribedAndItsHistoryRead(t *testing.T) {
 	c := admin.rest()
 	c.CreateNamespace("sales").Is(200)
 	const path = "namespaces/sales/tables/orders"
-	state := c.CreateTable("sales", "orders", rig.Object{
+	c.CreateTable("sales", "orders", rig.Object{
+		"properties": rig.Object{"serac.maintenance.compact.min-files": "3"},
 		"schema": rig.Object{"type": "struct", "fields": []rig.Object{
 			{"id": 1, "name": "id", "type": "long", "required": true, "doc": "the key"},
 			{"id": 2, "name": "tags", "required": false, "type": rig.Object{"type": "list", "element-id": 3, "element": "string", "element-required": false}},
 		}},
 		"write-order": rig.Object{"order-id": 1, "fields": []rig.Object{{"source-id": 1, "transform": "identity", "direction": "desc", "null-order": "nulls-last"}}},
-	}).Table()
+	}).Is(200)
 	admin.does("describe sales.orders", "Holds no rows", "No data files")
 	const id = 9007199254740993 // which a float would round
 	for i := range int64(3) {
-		commit := rig.Append(state, id-2+i)
+		commit := rig.RealAppend(t, objects.Files{}, c.Get(path).Body, id-2+i, 3).Commit
 		summary := commit["updates"].([]rig.Object)[0]["snapshot"].(rig.Object)["summary"].(rig.Object)
 		summary["total-records"], summary["total-data-files"], summary["total-files-size"] = "1200", "6", "6144"
-		state = c.Post(path, commit).Table()
+		c.Post(path, commit).Is(200)
 	}
 	c.Post(path, rig.Updates(rig.SetProperty("owner", "finance"))).Is(200)
 
 	t.Log(admin.does("describe sales.orders", "Table sales.orders", "Version 5", "Sorted by id desc", "Holds 1,200 rows, 6 data files, 6 KiB",
 		`id long required, "the key"`, "tags.element string", fmt.Sprint("main branch ", id), "owner finance", "3 snapshots, none past retention",
-		"small-files attention 6 data files average 1 KiB", "is off. To run it once: serac maintain sales.orders --job compact"))
+		"small-files attention 3 data files average 4 B", "is off. To run it once: serac maintain sales.orders --job compact"))
 	admin.inJSON(0, "describe sales.orders", fmt.Sprint(`"current-snapshot-id":`, id))
 	admin.inJSON(0, "describe table sales.orders", `"check":"small-files"`)
 
@@ -135,4 +137,17 @@ func TestDescribeAdvisesAPropertyForMetadataFilesThatPileUp(t *testing.T) {
 	admin.does("describe db.t", "metadata-files attention Up to 100 metadata files", "Set serac.maintenance.orphans=true")
 	set("serac.maintenance.orphans", "true")
 	admin.does("describe db.t", "metadata-files ok")
+}
+
+func TestDescribeAndStatusSayWhatAScheduledRunWaitsFor(t *testing.T) {
+	_, admin := guarded(t)
+	c := admin.rest()
+	c.CreateNamespace("sales").Is(200)
+	c.CreateTable("sales", "orders", rig.Object{"properties": rig.Object{"serac.maintenance.compact": "true"}}).Is(200)
+	path := rig.TablePath("sales", "orders")
+	for id := range int64(5) {
+		c.Post(path, rig.RealAppend(t, objects.Files{}, c.Get(path).Body, id+1, 3).Commit).Is(200)
+	}
+	admin.does("describe sales.orders", "5 can be merged", "is on, and waits for writers to go quiet, until 2")
+	admin.does("maintain sales.orders --status", "Waiting compact: for writers to go quiet, until 2")
 }

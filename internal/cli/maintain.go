@@ -90,7 +90,7 @@ func (s *session) confirmDeletion(ctx context.Context, path, table string, reque
 	}
 	var status api.Maintenance
 	if len(request.Jobs) == 0 {
-		if err := s.Get(ctx, path, nil, &status); err != nil {
+		if err := s.Get(ctx, path, url.Values{"skip-health": {"true"}}, &status); err != nil {
 			return err
 		}
 	}
@@ -198,6 +198,10 @@ func (s *session) showMaintenance(ctx context.Context, path string) error {
 	rows = append(rows, []string{"Next run", next})
 	if status.Runner == api.RunnerElsewhere {
 		rows = append(rows, []string{"Run by", "a stack or another server on the same DynamoDB table, if there is one; this server runs no maintenance"})
+	}
+	if i := slices.IndexFunc(status.Health, func(f api.Finding) bool { return f.WaitsFor != "" }); i >= 0 {
+		f := status.Health[i]
+		rows = append(rows, []string{"Waiting", f.Job + ": for " + f.WaitsFor + ", until " + f.WaitsUntil.Format(time.RFC3339)})
 	}
 	for _, t := range status.Troubles {
 		rows = append(rows, []string{"Trouble", t.Job + ": " + summary(nil, nil, t.Skipped, t.Error)})

@@ -28,7 +28,7 @@ type Job interface {
 
 // Options are the circumstances of one run. The runner sets Now and Progress.
 type Options struct {
-	// DryRun counts what would be done, and changes nothing, not even a checkpoint.
+	// DryRun counts what would be done, and changes nothing that a later run goes by.
 	DryRun bool
 	// Requested says that someone asked for this run, so a job does not wait for its interval.
 	Requested bool

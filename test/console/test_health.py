@@ -120,3 +120,16 @@ def test_a_request_that_waits_for_another_server_is_not_called_queued(page: Page
     expect(job.get_by_role("status")).to_contain_text("Not started. This server runs no maintenance.")
     page.unroute_all(behavior="wait")
     expect(job.get_by_role("status")).to_contain_text("There is nothing to do.")
+
+
+def test_a_partitioned_table_is_judged_and_its_wait_is_shown(page: Page, catalog: Catalog) -> None:
+    catalog.namespace("busy")
+    catalog.table("busy", name="t", properties={"serac.maintenance.compact": "true"})
+    table = load_catalog("serac", type="rest", uri=catalog.uri).load_table("busy.t")
+    table.update_spec().add_identity("id").commit()
+    for _ in range(5):
+        table.append(pa.table({"id": [1]}))
+    page.goto(catalog.link("table/busy.t/health"))
+    check = page.locator(".findings > li", has_text="Small files")
+    expect(check).to_contain_text("5 can be merged")
+    expect(check).to_contain_text("The scheduled run waits for writers to go quiet. It goes on in")

@@ -128,7 +128,13 @@ func (c *Client) ExplainAccess(ctx context.Context, on api.Object, member string
 	return call[api.Explanation](ctx, c, http.MethodGet, api.WarehousePath+"/access", query, nil)
 }
 
-// Maintenance returns the state of a table's maintenance, given the table's TablePath.
+// Health returns the findings on a table, given its TablePath. The catalog reads manifests for them.
+func (c *Client) Health(ctx context.Context, tablePath string) ([]api.Finding, error) {
+	status, err := call[api.Maintenance](ctx, c, http.MethodGet, "/management"+tablePath+"/maintenance", nil, nil)
+	return status.Health, err
+}
+
+// Maintenance returns the state of a table's maintenance without its health, given the table's TablePath.
 func (c *Client) Maintenance(ctx context.Context, tablePath string) (api.Maintenance, error) {
-	return call[api.Maintenance](ctx, c, http.MethodGet, "/management"+tablePath+"/maintenance", nil, nil)
+	return call[api.Maintenance](ctx, c, http.MethodGet, "/management"+tablePath+"/maintenance", url.Values{"skip-health": {"true"}}, nil)
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,9 +60,19 @@ type Partition struct {
 
 // Index remembers the manifests that it has read, so that a newer head costs only its new ones.
 type Index struct {
-	Specs      Specs
-	manifests  map[ManifestKey][]*File
-	partitions map[string]*Partition
+	Specs Specs
+	// MaxFootprint, unless it is 0, makes a Read fail with ErrTooMany once what it adds takes about that much memory.
+	MaxFootprint int
+	manifests    map[ManifestKey][]*File
+	partitions   map[string]*Partition
+}
+
+// ErrTooMany is for files that are past an Index's MaxFootprint.
+var ErrTooMany = errors.New("the table has too many files")
+
+// footprint is about what a file takes in an Index and in Files.
+func (f *File) footprint() int {
+	return 320 + len(f.Key) + len(f.Target) + 2*len(f.Partition.Key) + 8*len(f.EqualityIDs)
 }
 
 // ManifestKey tells manifests apart. The first list of format 3 gives row ids to old ones, and so changes what they say.
@@ -96,11 +107,19 @@ func (x *Index) Read(ctx context.Context, files objects.Store, h *Head) (*Files,
 			unread = append(unread, m)
 		}
 	}
+	footprint := 0
 	err := EachEntry(ctx, files, x.Specs, unread, manifest.WithoutStatistics, func(m manifest.Listed, entry *manifest.Entry) error {
 		f, err := x.describe(x.Specs[m.SpecID], entry)
+		if err != nil {
+			return err
+		}
+		footprint += f.footprint()
+		if x.MaxFootprint > 0 && footprint > x.MaxFootprint {
+			return ErrTooMany
+		}
 		key := KeyOfManifest(m)
 		known[key] = append(known[key], f)
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err

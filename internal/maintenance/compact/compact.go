@@ -1,7 +1,7 @@
 // Package compact merges a table's small data files and small manifests.
 //
 // Both jobs add a "replace" snapshot to the main branch, and delete nothing. Neither
-// keeps a checkpoint: each commit is progress, and the table says what is left.
+// resumes from a checkpoint: each commit is progress, and the table says what is left.
 //
 // It may import maintenance, policy, selection, target, the catalog and the ground.
 package compact
@@ -47,7 +47,7 @@ func (r *run) outcome(err error) (maintenance.Result, error) {
 		return r.result, nil
 	}
 	if branch, ok := errors.AsType[stagedBranch](err); ok {
-		r.result.Skipped, r.result.NotBefore, r.result.More = branch.Error(), branch.until, false
+		r.result.Skipped, r.result.NotBefore, r.result.More = branch.Error(), branch.Until, false
 		return r.result, nil
 	}
 	if errors.Is(err, errOutrun) {

@@ -68,7 +68,7 @@ func TestALargeFileIsRewrittenOnceATenthOfItIsDeleted(t *testing.T) {
 	}
 }
 
-func TestARequestClearsAsManyDeleteFilesAsHealthObjectsTo(t *testing.T) {
+func TestARequestClearsManyDeleteFiles(t *testing.T) {
 	l := newLake(t, nil, setting+"min-files", "100")
 	f := l.add("a", upTo(1000)...)
 	for row := range 10 {

@@ -1,7 +1,7 @@
 // Package control holds the operations by which people watch and steer a table's maintenance: its
 // policy, its health, its schedule, its past runs, and requests for a run. It links no job.
 //
-// It may import agenda, health, the catalog and the ground.
+// It may import agenda, health, selection, target, the catalog and the ground.
 package control
 
 import (
@@ -26,6 +26,8 @@ import (
 	"github.com/serac-catalog/serac/internal/iceberg/metadata"
 	"github.com/serac-catalog/serac/internal/maintenance/agenda"
 	"github.com/serac-catalog/serac/internal/maintenance/health"
+	"github.com/serac-catalog/serac/internal/maintenance/selection"
+	"github.com/serac-catalog/serac/internal/maintenance/target"
 )
 
 // Policy returns the maintenance properties that hold for a table.
@@ -57,8 +59,8 @@ type Checkup struct {
 	Findings []health.Finding
 }
 
-// CheckHealth judges what maintenance a table needs. It reads no file but the table's current metadata.
-func CheckHealth(ctx context.Context, authz *auth.Authorizer, id naming.Ident) (Checkup, error) {
+// Check returns the rules that hold for a table. Only withHealth has it read manifests, and judge what the table needs.
+func Check(ctx context.Context, authz *auth.Authorizer, id naming.Ident, withHealth bool) (Checkup, error) {
 	p, d, err := authz.ReadCurrent(ctx, journal.Table, id, access.Describe)
 	if err != nil {
 		return Checkup{}, err
@@ -67,9 +69,16 @@ func CheckHealth(ctx context.Context, authz *auth.Authorizer, id naming.Ident) (
 	if err != nil {
 		return Checkup{}, err
 	}
+	checkup := Checkup{Policy: facts.Policy, Paused: facts.Paused, WhyKeepFiles: facts.WhyKeepFiles(), Ignored: facts.Consent.Ignored}
+	if !withHealth {
+		return checkup, nil
+	}
 	s := health.Subject{
 		Table: d.(*metadata.Table), Policy: facts.Policy, MetadataLocation: p.MetadataLocation,
-		WhyKeepFiles: facts.WhyKeepFiles(), WhyNotRun: p.WhyNotMaintain(),
+		WhyKeepFiles: checkup.WhyKeepFiles, WhyNotRun: p.WhyNotMaintain(),
+		Files: custody.ConfinedTo(authz.DB.Files(), p.Uses), Locations: p.Claims.Locations(), Log: authz.DB.Config.Log,
+		// As with keys, a table that shares its location gives no right to the files there.
+		ShowsFiles: !p.Shared && authz.Rights().Level(authz.PointerSecurable(p).Path) >= access.Read,
 	}
 	switch {
 	case p.CheckWritable() != nil:
@@ -77,9 +86,12 @@ func CheckHealth(ctx context.Context, authz *auth.Authorizer, id naming.Ident) (
 	case facts.Paused:
 		s.WhyNotRun = custody.PausedReason
 	}
-	return Checkup{
-		Policy: s.Policy, Paused: facts.Paused, WhyKeepFiles: s.WhyKeepFiles, Ignored: facts.Consent.Ignored, Findings: health.Check(s, authz.DB.Config.Now()),
-	}, nil
+	if _, err := target.ReadCheckpoint(ctx, authz.DB, authz.DB.Describe(p), selection.ReportName, &s.Report); err != nil {
+		s.Log.WarnContext(ctx, "could not read the last compaction's report", "request_id", authz.Caller.RequestID, "error", err)
+		s.Report = selection.Report{}
+	}
+	checkup.Findings = health.Check(ctx, s, authz.DB.Config.Now())
+	return checkup, nil
 }
 
 func taskOf(db *state.DB, p *item.Pointer) agenda.Key {

@@ -17,7 +17,7 @@ type deletedRows struct {
 	enough float64
 }
 
-// newDeletedRows lets any delete count in a run that was asked for, if the table has as many delete files as health objects to.
+// newDeletedRows lets any delete count in a run that was asked for, if the table has many delete files.
 func newDeletedRows(files *live.Files, requested bool) deletedRows {
 	d, deleteFiles := deletedRows{Files: files, enough: policy.HeavyDeleteShare}, 0
 	for _, f := range files.All {

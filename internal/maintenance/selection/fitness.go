@@ -47,8 +47,8 @@ func newFitness(c Chooser) fitness {
 	return f
 }
 
-// readable returns the data files that can be read, with all their deletes.
-func (c fitness) readable(data, deletes []*live.File, left *LeftAlone) []*live.File {
+// readable returns the data files that can be read, with all their deletes, and passes the others to leave.
+func (c fitness) readable(data, deletes []*live.File, leave func(_ *live.File, reason string)) []*live.File {
 	barrier, barred := c.barrier(deletes)
 	return slices.DeleteFunc(data, func(f *live.File) bool {
 		reason, vectors := c.flaw(f), 0
@@ -65,7 +65,7 @@ func (c fitness) readable(data, deletes []*live.File, left *LeftAlone) []*live.F
 			reason = cmp.Or(reason, barred)
 		}
 		if reason != "" {
-			left.Add(1, reason)
+			leave(f, reason)
 		}
 		return reason != ""
 	})
@@ -97,6 +97,8 @@ func (c fitness) barrier(deletes []*live.File) (_ *live.File, reason string) {
 func (c fitness) flaw(f *live.File) string {
 	at, err := objects.ParseFile(f.Path)
 	switch {
+	case c.Refused[f.Key] != "":
+		return c.Refused[f.Key]
 	case f.Flaw != "":
 		return fmt.Sprintf("%q %s", f.Path, f.Flaw)
 	case err != nil || !slices.ContainsFunc(c.Locations, func(l objects.Location) bool { return l.Contains(at) }):

@@ -7,6 +7,7 @@ package selection
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -48,6 +49,22 @@ type Chooser struct {
 	Sorted bool
 	// Requested says that someone asked for the run, which then does not wait for quiet.
 	Requested bool
+	// Refused has, by their Key, the files that a run has found unfit, and why.
+	Refused map[string]string
+}
+
+// Read returns the files of a head. It fails with live.Unfit if no run could commit on top of that.
+func Read(ctx context.Context, storage objects.Store, index *live.Index, h *live.Head) (*live.Files, error) {
+	files, err := index.Read(ctx, storage, h)
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range index.Specs {
+		if _, err := manifest.NewWriter(spec, h.Table.FormatVersion(), manifest.Data, 0); err != nil {
+			return nil, live.Unfitf("manifests cannot be written: %v", err)
+		}
+	}
+	return files, nil
 }
 
 // Plan is what a run would do.
@@ -58,6 +75,8 @@ type Plan struct {
 	// QuietAt is when the first partition that is still being written will be due.
 	QuietAt time.Time
 	Left    LeftAlone
+	// small and deleted say why files were chosen. They include those that More stands for.
+	small, deleted Work
 }
 
 // Choose plans a run.
@@ -66,7 +85,8 @@ func (c Chooser) Choose(now time.Time) *Plan {
 	written, deleted, fit := c.lastWrites(), newDeletedRows(c.Files, c.Requested), newFitness(c)
 	byKey := func(a, b *live.Partition) int { return cmp.Compare(a.Key, b.Key) }
 	for _, part := range slices.SortedFunc(maps.Keys(c.Files.Data), byKey) {
-		chosen := c.worthRewriting(part, deleted)
+		isHeavy := deleted.within(part)
+		chosen := c.worthRewriting(part, isHeavy)
 		if len(chosen) == 0 {
 			continue
 		}
@@ -78,11 +98,21 @@ func (c Chooser) Choose(now time.Time) *Plan {
 			}
 			continue
 		}
-		chosen = fit.readable(chosen, deletes, &plan.Left)
+		chosen = fit.readable(chosen, deletes, func(f *live.File, reason string) {
+			plan.Left.Add(1, reason)
+			if isHeavy(f) {
+				plan.deleted.leave(reason)
+			} else {
+				plan.small.leave(reason)
+			}
+		})
 		if len(deletes) == 0 {
 			chosen = WithoutOutliers(chosen, func(f *live.File) int64 { return f.Size }, c.TargetBytes)
 		}
 		cut := c.cut(chosen)
+		for _, s := range cut {
+			c.explain(plan, s, isHeavy)
+		}
 		if c.Sorted && len(cut) > 1 {
 			cut, plan.More = cut[:1], true
 		}
@@ -92,12 +122,24 @@ func (c Chooser) Choose(now time.Time) *Plan {
 }
 
 // worthRewriting returns a partition's heavily deleted files, and its small ones if it has enough.
-func (c Chooser) worthRewriting(part *live.Partition, deleted deletedRows) []*live.File {
+func (c Chooser) worthRewriting(part *live.Partition, isHeavy func(*live.File) bool) []*live.File {
 	isLarge := func(f *live.File) bool { return !policy.IsSmall(f.Size, c.TargetBytes) }
 	small := slices.DeleteFunc(slices.Clone(c.Files.Data[part]), isLarge)
 	merges := int64(len(small)+len(c.Files.DeletesOf(small))) >= c.MinFiles
-	isHeavy := deleted.within(part)
 	return slices.DeleteFunc(slices.Clone(c.Files.Data[part]), func(f *live.File) bool { return !isHeavy(f) && (!merges || isLarge(f)) })
+}
+
+// explain counts a slice's inputs by what rewriting them is good for. A file that has none to merge with is there for its deletes.
+func (c Chooser) explain(plan *Plan, s *Slice, isHeavy func(*live.File) bool) {
+	small := slices.DeleteFunc(slices.Clone(s.Inputs), func(f *live.File) bool { return !policy.IsSmall(f.Size, c.TargetBytes) })
+	if len(small) > 1 {
+		plan.small.Files += len(small)
+	}
+	for _, f := range s.Inputs {
+		if isHeavy(f) || len(s.Inputs) == 1 {
+			plan.deleted.Files++
+		}
+	}
 }
 
 // cut returns the slices of a partition's files that gain. One that is not sorted becomes one file.

@@ -51,3 +51,38 @@ func Spent(files *live.Files, done []*Slice, named live.Targets) (spent []*live.
 	}
 	return spent
 }
+
+// Presumed stands in for reading position delete files: one that is too old for all the data that it could be about names nothing.
+// That is its partition's, and any under another spec, as DuckDB lists them.
+func (c Chooser) Presumed() live.Targets {
+	oldest := map[int]int64{}
+	for part, data := range c.Files.Data {
+		if known, ok := oldest[part.Spec.ID]; !ok || data[0].Sequence < known {
+			oldest[part.Spec.ID] = data[0].Sequence
+		}
+	}
+	named, fit := live.Targets{}, newFitness(c)
+	for _, d := range c.Files.All {
+		if !HasUnknownTargets(d) || MayApplyInPartition(c.Files, d) || fit.flaw(d) != "" {
+			continue
+		}
+		named[d.Key] = nil
+		for spec, sequence := range oldest {
+			if spec != d.Partition.Spec.ID && d.Reaches(sequence) {
+				delete(named, d.Key)
+			}
+		}
+	}
+	return named
+}
+
+// HasUnknownTargets reports whether a file is a position delete file of which only its rows say what it applies to.
+func HasUnknownTargets(f *live.File) bool {
+	return f.Content == manifest.PositionDeletes && f.Target == ""
+}
+
+// MayApplyInPartition reports whether a delete file's partition has data that is old enough for it.
+func MayApplyInPartition(files *live.Files, d *live.File) bool {
+	data := files.Data[d.Partition]
+	return len(data) > 0 && d.Reaches(data[0].Sequence)
+}

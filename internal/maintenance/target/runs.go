@@ -25,15 +25,16 @@ const (
 
 // LoadCheckpoint decodes a job's checkpoint into v, if there is one.
 func (t *Table) LoadCheckpoint(ctx context.Context, job string, v any) (found bool, err error) {
-	return readCheckpoint(ctx, t.call.DB, t.Pointer, job, v)
+	return ReadCheckpoint(ctx, t.call.DB, t.Pointer, job, v)
 }
 
 // LoadCheckpoint decodes into v what a job had left to do when the table was dropped, if anything.
 func (p *Purge) LoadCheckpoint(ctx context.Context, job string, v any) (found bool, err error) {
-	return readCheckpoint(ctx, p.call.DB, p.call.DB.Describe(&p.tombstone.Pointer), job, v)
+	return ReadCheckpoint(ctx, p.call.DB, p.call.DB.Describe(&p.tombstone.Pointer), job, v)
 }
 
-func readCheckpoint(ctx context.Context, db *state.DB, p state.PointerInfo, job string, v any) (found bool, err error) {
+// ReadCheckpoint is LoadCheckpoint for those who only watch. They authorize it themselves.
+func ReadCheckpoint(ctx context.Context, db *state.DB, p state.PointerInfo, job string, v any) (found bool, err error) {
 	var saved item.Checkpoint
 	stored, err := db.Read(ctx, db.Keys.Checkpoint(p.EntityID, job), &saved)
 	if stored == nil || err != nil || saved.Epoch != p.Epoch {

@@ -54,11 +54,15 @@ func listMaintenanceRuns(ctx context.Context, r *request, paging state.PageReque
 }
 
 func loadMaintenance(ctx context.Context, r *request) (any, error) {
+	skipHealth, err := r.flag("skip-health")
+	if err != nil {
+		return nil, err
+	}
 	task, err := control.Schedule(ctx, r.call.Auth, r.table())
 	if err != nil {
 		return nil, err
 	}
-	checkup, err := control.CheckHealth(ctx, r.call.Auth, r.table())
+	checkup, err := control.Check(ctx, r.call.Auth, r.table(), !skipHealth)
 	if err != nil {
 		return nil, err
 	}

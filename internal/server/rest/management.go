@@ -89,7 +89,7 @@ func managementGroups() []Function {
 			{"exportPointer", http.MethodPost, managedNamespacePath + "/exports", changesNames | WriteFiles | DeleteFiles, withBody(exportPointer)},
 		}},
 		{Name: "readMaintenance", Endpoints: []Endpoint{
-			{"loadMaintenance", http.MethodGet, maintenancePath, GetItems | ReadFiles, loadMaintenance},
+			{"loadMaintenance", http.MethodGet, maintenancePath + "?skip-health", GetItems | ReadFiles, loadMaintenance},
 			{"listMaintenanceRuns", http.MethodGet, maintenancePath + "/runs?" + pageQuery, lists, with(eventPage, listMaintenanceRuns)},
 			{"loadMaintenanceRequest", http.MethodGet, maintenancePath + "/requests/{request}", GetItems, loadMaintenanceRequest},
 			{"compareTableVersions", http.MethodGet, managedTablePath + "/diff?from&to", lists | ReadFiles, compareTableVersions},

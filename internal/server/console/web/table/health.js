@@ -9,7 +9,7 @@ import { countsInWords, JOBS, keptFor, RUNNERS, runner } from "./run.js";
 
 /**
  * @typedef {{check: string, status: string, text: string, job: string, enabled: boolean, obstacle?: string,
- *   advice?: string}} Finding
+ *   advice?: string, "waits-for"?: string, "waits-until"?: string}} Finding
  * @typedef {{job: string, skipped?: string, error?: string, "retry-at"?: string}} Trouble
  * @typedef {{policy: Record<string, string>, paused: boolean, running: boolean, "next-run-at"?: string,
  *   runner?: "elsewhere" | "none", "files-stay"?: string, "ignored-switches"?: string[], troubles: Trouble[], health?: Finding[]}} Maintenance
@@ -122,7 +122,7 @@ export async function healthTab({ place, signal, pointer, onChange }) {
 }
 
 /** @param {Finding} finding */
-function finding({ check, status, text, job, enabled, obstacle, advice }) {
+function finding({ check, status, text, job, enabled, obstacle, advice, "waits-for": waitsFor, "waits-until": until }) {
   const title = JOBS[job]?.title ?? job;
   const [picture, verdict] =
     status === "ok"
@@ -143,6 +143,9 @@ function finding({ check, status, text, job, enabled, obstacle, advice }) {
       h("h3", null, capital(check.replaceAll("-", " ")), h("span", { class: "verdict" }, ` ${verdict}`)),
       h("p", null, capital(text)),
       status !== "ok" && (obstacle || status === "attention") && h("p", { class: "muted" }, advice ?? ofJob),
+      enabled &&
+        until &&
+        h("p", { class: "muted" }, `The scheduled run waits for ${waitsFor}. It goes on `, time(until), "."),
     ),
   );
 }
