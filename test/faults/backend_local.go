@@ -175,15 +175,6 @@ func (f faultyFiles) Create(ctx context.Context, at objects.Location, content []
 	return f.change(ctx, call{class: fileWrite, subject: at.Path}, func(ctx context.Context) error { return f.Store.Create(ctx, at, content) })
 }
 
-// Upload takes a copy, since a delayed write can land after the caller has closed the content.
-func (f faultyFiles) Upload(ctx context.Context, at objects.Location, content *io.SectionReader) error {
-	whole, err := io.ReadAll(content)
-	if err != nil {
-		return err
-	}
-	return f.Create(ctx, at, whole)
-}
-
 func (f faultyFiles) Download(ctx context.Context, at objects.Location, span objects.Span, to io.Writer) error {
 	whole, err := f.Get(ctx, at, math.MaxInt64)
 	if err != nil {

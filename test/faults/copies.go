@@ -29,6 +29,15 @@ func (f copyingFiles) Create(ctx context.Context, at objects.Location, content [
 	return f.Store.Create(ctx, at, content)
 }
 
+// Upload is a Create, which the faults strike. A delayed one can land after the caller has closed the content.
+func (f copyingFiles) Upload(ctx context.Context, at objects.Location, content *io.SectionReader) error {
+	whole, err := io.ReadAll(content)
+	if err != nil {
+		return err
+	}
+	return f.Create(ctx, at, whole)
+}
+
 // copyOf returns nil for a file that nobody wrote.
 func (w *world) copyOf(location string) []byte {
 	found, _ := w.copies.Load(path.Base(location))

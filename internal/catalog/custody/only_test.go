@@ -28,12 +28,13 @@ var mayDelete = map[string]string{
 	"internal/objects/objects.go": "s.Delete",
 	"internal/objects/s3.go":      "s3.DeleteObjectOutput .DeleteObject s3.DeleteObjectInput",
 	// The program's own temporary files.
-	"internal/cli/backup_file.go":       "os.Rename",
-	"internal/cli/demo.go":              "os.RemoveAll",
-	"internal/cli/restore_rebuild.go":   "os.RemoveAll os.RemoveAll",
-	"internal/recovery/backup/spool.go": "os.Remove",
-	"internal/cli/profile/disk.go":      "os.Remove os.Rename",
-	"internal/events/webhook/secret.go": "os.Remove",
+	"internal/cli/backup_file.go":         "os.Rename",
+	"internal/cli/demo.go":                "os.RemoveAll",
+	"internal/cli/restore_rebuild.go":     "os.RemoveAll os.RemoveAll",
+	"internal/recovery/backup/spool.go":   "os.Remove",
+	"internal/objects/scratch/scratch.go": "os.Remove os.Remove",
+	"internal/cli/profile/disk.go":        "os.Remove os.Rename",
+	"internal/events/webhook/secret.go":   "os.Remove",
 	// Items of the store.
 	"internal/store/dynamo/actions.go": "item.Delete types.Delete",
 }
