@@ -20,7 +20,9 @@ import (
 
 // readDeletes returns the mask of some data files.
 func (r *Rewriter) readDeletes(ctx context.Context, inputs, deletes []*live.File) (*mask, error) {
-	m := &mask{inputs: map[string]*live.File{}, positions: map[string][]byte{}, hasVector: map[string]bool{}, equalities: map[string]*equality{}}
+	m := &mask{
+		inputs: map[string]*live.File{}, positions: map[string][]byte{}, hasVector: map[string]bool{}, refused: map[string]error{}, equalities: map[string]*equality{},
+	}
 	for _, input := range inputs {
 		m.inputs[input.Path] = input
 	}
@@ -31,14 +33,23 @@ func (r *Rewriter) readDeletes(ctx context.Context, inputs, deletes []*live.File
 		}
 	}
 	return m, r.eachFile(ctx, deletes, func(d *live.File, open opener) error {
-		switch {
-		case d.Content == manifest.EqualityDeletes:
-			return r.readEqualities(ctx, d, open, m)
-		case d.Vector != nil:
-			return readVector(d, open, m)
+		err := r.readDelete(ctx, d, open, m)
+		if d.Target == "" || !live.IsUnfit(err) {
+			return err
 		}
-		return r.readPositions(ctx, d, open, m)
+		m.refused[d.Target] = err
+		return nil
 	})
+}
+
+func (r *Rewriter) readDelete(ctx context.Context, d *live.File, open opener, m *mask) error {
+	switch {
+	case d.Content == manifest.EqualityDeletes:
+		return r.readEqualities(ctx, d, open, m)
+	case d.Vector != nil:
+		return readVector(d, open, m)
+	}
+	return r.readPositions(ctx, d, open, m)
 }
 
 // ReadTargets finds out which data files position delete files name. One that cannot be read

@@ -25,7 +25,9 @@ type mask struct {
 	// hasPositions says that a position delete file or a deletion vector was read.
 	hasPositions bool
 	// hasVector marks the inputs whose position delete files no longer count.
-	hasVector  map[string]bool
+	hasVector map[string]bool
+	// refused says why a delete that names only this input could not be read. The other inputs can do without it.
+	refused    map[string]error
 	equalities map[string]*equality // by their field ids
 	keyBytes   int
 }
@@ -54,12 +56,12 @@ func (m *mask) deletePosition(path string, at int64) error {
 	return nil
 }
 
-// checkRows refuses a data file that is too long for its position deletes to have been recorded.
+// checkRows refuses a data file whose position deletes are not all recorded, because it is too long or they could not be read.
 func (m *mask) checkRows(in *parquetInput) error {
 	if m.hasPositions && in.Rows() > maxMaskedRows {
 		return live.Unfitf("position deletes may apply to %q, which has more than %d rows", in.path, maxMaskedRows)
 	}
-	return nil
+	return m.refused[in.path]
 }
 
 // apply returns the rows of a batch that stay, or nil if none does. It joins their runs, as Arrow's filters do not take every nested type.

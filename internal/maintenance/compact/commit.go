@@ -28,6 +28,8 @@ const (
 type proposal struct {
 	manifests []manifest.Listed
 	summary   map[string]string
+	// landed, if set, is called once the snapshot is the table's.
+	landed func(context.Context)
 }
 
 // land commits what propose makes of the newest head, and asks again when another writer was
@@ -70,6 +72,9 @@ func (r *run) land(ctx context.Context, d *draft, version int, propose func(*liv
 		schemaID, _ := h.Table.SchemaJSON()
 		next := successor{id: d.id, of: h, refs: []string{live.MainBranch}, schemaID: &schemaID, manifests: p.manifests, summary: p.summary, at: r.Now()}
 		err = next.commit(ctx, r.table)
+		if err == nil && p.landed != nil {
+			p.landed(ctx)
+		}
 		if refusal.ReasonOf(err) != refusal.CommitFailed {
 			return err == nil, err
 		}

@@ -44,6 +44,9 @@ func (s *swap) propose(ctx context.Context, h *live.Head) (*proposal, error) {
 	}
 	rewritten, kept := s.without(h, removed)
 	p := &proposal{summary: s.tally.summary(totalsOf(now.All))}
+	if s.version >= 3 && slices.ContainsFunc(h.Manifests, lacksRowIDs) {
+		p.landed = s.learnRowIDs
+	}
 	for _, r := range append(s.additions(), rewritten...) {
 		m, err := s.manifest(ctx, s.files, h, r)
 		if err != nil {
@@ -53,6 +56,28 @@ func (s *swap) propose(ctx context.Context, h *live.Head) (*proposal, error) {
 	}
 	p.manifests = append(p.manifests, kept...)
 	return p, nil
+}
+
+func lacksRowIDs(m manifest.Listed) bool { return m.Content == manifest.Data && m.FirstRowID == nil }
+
+// learnRowIDs tells the slices that are yet to be rewritten which ids this snapshot, the first since an upgrade, gave their rows.
+// If the table cannot be read, they end as conflicts.
+func (s *swap) learnRowIDs(ctx context.Context) {
+	h, err := s.readHead(ctx)
+	if err != nil || h == nil {
+		return
+	}
+	now, err := s.index.Read(ctx, s.files, h)
+	if err != nil {
+		return
+	}
+	for _, waiting := range s.plan.Slices {
+		for _, input := range waiting.Inputs {
+			if found := now.ByKey[input.Key]; len(waiting.Outputs) == 0 && len(found) == 1 {
+				input.FirstRowID = found[0].FirstRowID
+			}
+		}
+	}
 }
 
 // mayName returns the deletes that could name a slice's input: those in its partition, and those under another spec, as DuckDB lists them.
