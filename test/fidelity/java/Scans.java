@@ -13,7 +13,8 @@ import org.apache.iceberg.util.ByteBuffers;
 
 /**
  * Scans tables for readers.py. Each line of input is an object with a metadata file, a ref and filters. Each line of
- * output has, for each filter, the text of the rows by their ids, or else the text of an error.
+ * output has, for each filter, the text of the rows by their ids, or else the text of an error. If the input has
+ * "lineage", a row's text is its lineage.
  */
 public final class Scans {
   public static void main(String[] args) throws IOException {
@@ -24,26 +25,33 @@ public final class Scans {
       Table table = new BaseTable(new StaticTableOperations(request.get("metadata").asText(), new LocalFiles()), "t");
       List<Object> answers = new ArrayList<>();
       for (JsonNode filter : request.get("filters")) {
-        answers.add(scan(table, request.get("ref").asText(), filter.asText()));
+        answers.add(scan(table, request.get("ref").asText(), filter.asText(), request.has("lineage")));
       }
       System.out.println(json.writeValueAsString(answers));
     }
     System.exit(0);
   }
 
-  private static Object scan(Table table, String ref, String filter) {
+  private static Object scan(Table table, String ref, String filter, boolean lineage) {
     Map<String, List<String>> rows = new TreeMap<>();
     try {
       IcebergGenerics.ScanBuilder scan = IcebergGenerics.read(table).where(ExpressionParser.fromJson(filter, table.schema()));
+      if (lineage) {
+        scan.project(MetadataColumns.schemaWithRowLineage(table.schema()));
+      }
       try (CloseableIterable<Record> found = (ref.equals("main") ? scan : scan.useSnapshot(table.snapshot(ref).snapshotId())).build()) {
         for (Record row : found) {
-          rows.computeIfAbsent(row.getField("id").toString(), id -> new ArrayList<>()).add(text(row));
+          rows.computeIfAbsent(row.getField("id").toString(), id -> new ArrayList<>()).add(lineage ? lineage(row) : text(row));
         }
       }
     } catch (IOException | RuntimeException e) {
       return e + " at " + Arrays.stream(e.getStackTrace()).limit(3).toList();
     }
     return rows;
+  }
+
+  private static String lineage(Record row) {
+    return "[" + row.getField("_last_updated_sequence_number") + "," + row.getField("_row_id") + "]";
   }
 
   private static String text(Object value) {

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import pytest
 
-pytest.register_assert_rewrite("audit", "server")
+pytest.register_assert_rewrite("audit", "lineage", "orders", "server")
 
 from readers import Java  # noqa: E402
 from server import call  # noqa: E402

@@ -1,5 +1,6 @@
 """Writes Parquet files with Arrow, and describes them for a manifest."""
 
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -23,8 +24,18 @@ ARROW_TYPES = {
     "string": pa.string(),
     "binary": pa.binary(),
 }
+ENCODINGS = {
+    "BOOLEAN": ["RLE"],
+    "INT32": ["DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"],
+    "INT64": ["DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"],
+    "FLOAT": ["BYTE_STREAM_SPLIT"],
+    "DOUBLE": ["BYTE_STREAM_SPLIT"],
+    "BYTE_ARRAY": ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"],
+    "FIXED_LEN_BYTE_ARRAY": ["BYTE_STREAM_SPLIT"],  # arrow-go has no decoder of DELTA_BYTE_ARRAY for these.
+}
 
 
+@cache
 def iceberg_type(kind: str) -> IcebergType:
     return NestedField.model_validate({"id": 1, "name": "any", "type": kind}).field_type
 
@@ -80,20 +91,27 @@ def arrow_array(kind: Any, values: list[Any], wanted: pa.DataType, required: boo
     return pa.MapArray.from_arrays(offsets, keys, mapped_array, wanted, mask=mask)
 
 
-def write_parquet(dice: Random, path: str, fields: list[Json], rows: list[Row]) -> None:
+def write_parquet(dice: Random, path: str, fields: list[Json], rows: list[Row], other_encodings: bool) -> None:
     """It writes no statistics, so that no reader passes a row over before the jobs have run."""
     kind = {"type": "struct", "fields": fields}
-    wanted = arrow_type(kind)
-    pq.write_table(
-        pa.Table.from_struct_array(arrow_array(kind, rows, wanted, True)),
-        path,
-        write_statistics=False,
-        row_group_size=dice.choice([2, 1000, 1000]),
-        use_dictionary=dice.random() < 0.5,
-        store_schema=dice.random() < 0.5,
-        store_decimal_as_integer=dice.random() < 0.5,
-        compression=dice.choice(["none", "gzip"]),
-    )
+    table = pa.Table.from_struct_array(arrow_array(kind, rows, arrow_type(kind), True))
+    options = {
+        "write_statistics": False,
+        "row_group_size": dice.choice([max(2, len(rows) // 3), 1000, 1000]),
+        "use_dictionary": dice.random() < 0.5,
+        "store_schema": dice.random() < 0.5,
+        "store_decimal_as_integer": dice.random() < 0.5,
+        "compression": dice.choice(["none", "gzip"]),
+    }
+    pq.write_table(table, path, **options)
+    if other_encodings:
+        options |= {
+            "use_dictionary": False,
+            "column_encoding": {c.path: dice.choice(ENCODINGS[c.physical_type]) for c in pq.read_metadata(path).schema},
+            "data_page_version": dice.choice(["1.0", "2.0"]),
+            "compression": dice.choice(["snappy", "zstd", "lz4"]),
+        }
+        pq.write_table(table, path, **options)
 
 
 def ordered(values: list[Any]) -> list[Any]:
@@ -114,3 +132,15 @@ def metrics(columns: dict[Leaf, list[Any]]) -> Json:
         "lower_bounds": {leaf.id: to_bytes(iceberg_type(leaf.kind), values[0]) for leaf, values in bounded.items()},
         "upper_bounds": {leaf.id: to_bytes(iceberg_type(leaf.kind), values[-1]) for leaf, values in bounded.items()},
     }
+
+
+def untrue(dice: Random, true: Json) -> Json:
+    """Metrics that no file can have."""
+    match dice.choice(["swapped bounds", "too many nulls", "negative counts"]):
+        case "swapped bounds":
+            return true | {"lower_bounds": true["upper_bounds"], "upper_bounds": true["lower_bounds"]}
+        case "too many nulls":
+            counts = dict.fromkeys(true["value_counts"], 1000)
+            return true | {"value_counts": counts, "null_value_counts": counts}
+    counts = dict.fromkeys(true["value_counts"], -1)
+    return true | {"value_counts": counts, "null_value_counts": counts}

@@ -4,14 +4,17 @@ import json
 import os
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from filters import Filter
+from pyiceberg.exceptions import ResolveError
 from pyiceberg.manifest import clear_manifest_cache
 from pyiceberg.table import StaticTable
 
 # An answer has the text of each row by its id, twice if the row came twice. Or it is the text of an error.
 Answer = dict[int, list[str]] | str
+FAILURES = (ValueError, TypeError, KeyError, AttributeError, OverflowError, ResolveError, pa.ArrowException)
 
 
 class PyIceberg:
@@ -32,7 +35,7 @@ class PyIceberg:
         rows: dict[int, list[str]] = {}
         try:
             batches = list(table.scan(row_filter=wanted.pyiceberg(), snapshot_id=snapshot).to_arrow_batch_reader())
-        except (ValueError, TypeError, KeyError, AttributeError, OverflowError, pa.ArrowException) as error:
+        except FAILURES as error:
             return repr(error)[:300]
         for row in (row for batch in batches for row in batch.to_pylist()):
             rows.setdefault(row["id"], []).append(repr(row))
@@ -50,7 +53,15 @@ class Java:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
 
     def scan(self, metadata: str, ref: str, filters: list[Filter]) -> list[Answer]:
-        request = {"metadata": metadata, "ref": ref, "filters": [json.dumps(one.json()) for one in filters]}
+        return self.ask({"metadata": metadata, "ref": ref, "filters": [json.dumps(one.json()) for one in filters]})
+
+    def lineage(self, metadata: str) -> dict[int, tuple[int | None, int | None]]:
+        """Returns each row's _last_updated_sequence_number and _row_id, which are None until it has an id."""
+        [answer] = self.ask({"metadata": metadata, "ref": "main", "filters": ["true"], "lineage": True})
+        assert not isinstance(answer, str), answer
+        return {number: tuple(json.loads(text)) for number, [text] in answer.items()}
+
+    def ask(self, request: dict[str, Any]) -> list[Answer]:
         print(json.dumps(request), file=self.process.stdin, flush=True)
         answers = json.loads(self.process.stdout.readline())
         return [a if isinstance(a, str) else {int(number): rows for number, rows in a.items()} for a in answers]

@@ -37,8 +37,16 @@ class ServedTable:
     def register(cls, name: str, metadata: str) -> "ServedTable":
         call("POST", "/v1/default/namespaces/db/register", {"name": name, "metadata-location": metadata})
         table = cls(name)
-        call("POST", table.path, {"requirements": [], "updates": [{"action": "set-properties", "updates": EAGER}]})
+        table.update({"action": "set-properties", "updates": EAGER})
         return table
+
+    def update(self, *updates: Any) -> None:
+        call("POST", self.path, {"requirements": [], "updates": updates})
+
+    def move_main(self, snapshot: int, *first: Any) -> None:
+        self.update(
+            *first, {"action": "set-snapshot-ref", "ref-name": "main", "type": "branch", "snapshot-id": snapshot}
+        )
 
     def metadata(self) -> str:
         return call("GET", self.path)["metadata-location"]

@@ -6,6 +6,7 @@ import struct
 import sys
 from datetime import datetime, timedelta
 from decimal import Context, Decimal, setcontext
+from functools import cache
 from random import Random
 from typing import Any
 from uuid import UUID
@@ -35,6 +36,7 @@ def family(kind: str) -> str:
     return re.split(r"[(\[]", kind)[0]
 
 
+@cache
 def edges(kind: str) -> list[Any]:
     """Those of text are around the 16 characters that bounds keep, and past the 4,096 bytes that Parquet's do."""
     special = [0.0, -0.0, math.nan, math.inf, -math.inf, 1.0, -1.5]
