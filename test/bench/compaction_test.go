@@ -19,31 +19,37 @@ import (
 	"github.com/serac-catalog/serac/test/rig"
 )
 
-// eventsPerFile makes a file of python/events.py 500 kB long.
-const eventsPerFile = 17_500
+// shape is a kind of rows that python/tables.py writes, and how many of them make a file of 500 kB.
+type shape struct {
+	name string
+	rows int
+}
+
+// Spark's time goes by the number of values, and Serac's more by their bytes, so one shape has few and the other many.
+var randomValues, webEvents = shape{"random", 13_000}, shape{"events", 17_200}
 
 // sortColumn is random in every file, so sorting moves every row.
 const sortColumn = "user_id"
 
-// eventLake is a catalog's folder, whose server is started anew for each measure, so that its peak is that one's.
-type eventLake struct {
+// compactionLake is a catalog's folder, whose server is started anew for each measure, so that its peak is that one's.
+type compactionLake struct {
 	t            *testing.T
 	binary, data string
 	server       server
 	uri          string
 }
 
-func newEventLake(t *testing.T) *eventLake {
+func newCompactionLake(t *testing.T) *compactionLake {
 	if runtime.GOOS != "linux" {
 		t.Skip("the peak of a process's memory is read from Linux's /proc")
 	}
-	l := &eventLake{t: t, binary: program.Build(t, "./cmd/serac", "serac"), data: t.TempDir()}
+	l := &compactionLake{t: t, binary: program.Build(t, "./cmd/serac", "serac"), data: t.TempDir()}
 	l.restart()
 	rig.Remote(t, l.uri).CreateNamespace("db").Is(http.StatusOK)
 	return l
 }
 
-func (l *eventLake) restart() {
+func (l *compactionLake) restart() {
 	if l.server.process != nil {
 		must(l.t, l.server.process.Stop())
 	}
@@ -52,7 +58,7 @@ func (l *eventLake) restart() {
 }
 
 // run reads what a command prints as JSON, unless into is nil.
-func (l *eventLake) run(cmd *exec.Cmd, into any) {
+func (l *compactionLake) run(cmd *exec.Cmd, into any) {
 	var problems bytes.Buffer
 	cmd.Stderr = &problems
 	out, err := cmd.Output()
@@ -64,28 +70,28 @@ func (l *eventLake) run(cmd *exec.Cmd, into any) {
 	}
 }
 
-func (l *eventLake) events(into any, args ...string) {
-	l.run(program.Python(l.t, nil, append([]string{"python/events.py", l.uri}, args...)...), into)
+func (l *compactionLake) tables(into any, args ...string) {
+	l.run(program.Python(l.t, nil, append([]string{"python/tables.py", l.uri}, args...)...), into)
 }
 
-// eventSums is what PyIceberg and pyarrow find in a table.
-type eventSums struct {
+// tableSums is what PyIceberg and pyarrow find in a table.
+type tableSums struct {
 	Files   int               `json:"files"`
 	Bytes   int64             `json:"bytes"`
 	Ordered bool              `json:"ordered"`
 	Sums    map[string]uint64 `json:"sums"`
 }
 
-func (l *eventLake) write(table string, files, rows int) (written eventSums) {
-	l.events(nil, "write", table, strconv.Itoa(files), strconv.Itoa(rows))
-	l.events(&written, "sum", table)
+func (l *compactionLake) write(table string, of shape, files int) (written tableSums) {
+	l.tables(nil, "write", table, of.name, strconv.Itoa(size(files, 5)), strconv.Itoa(size(of.rows, 100)))
+	l.tables(&written, "sum", table)
 	return written
 }
 
 // outcome returns the cells that describe a compacted table, which must have the rows that it had before.
-func (l *eventLake) outcome(table string, before eventSums, sorted bool) []string {
-	var after eventSums
-	l.events(&after, "sum", table)
+func (l *compactionLake) outcome(table string, before tableSums, sorted bool) []string {
+	var after tableSums
+	l.tables(&after, "sum", table)
 	if !maps.Equal(after.Sums, before.Sums) || after.Files >= before.Files || after.Ordered != sorted {
 		l.t.Fatalf("%s had %+v, and now has %+v", table, before, after)
 	}
@@ -93,7 +99,7 @@ func (l *eventLake) outcome(table string, before eventSums, sorted bool) []strin
 }
 
 // compact times the command from exec to exit, on a copy of a table.
-func (l *eventLake) compact(source string, before eventSums, sorted bool) (label string, seconds float64, cells []string) {
+func (l *compactionLake) compact(source string, before tableSums, sorted bool) (label string, seconds float64, cells []string) {
 	table, label := source+"_serac", "unsorted"
 	if sorted {
 		table, label = table+"_sorted", "sorted"
@@ -108,56 +114,66 @@ func (l *eventLake) compact(source string, before eventSums, sorted bool) (label
 	return label, seconds, append([]string{figure(seconds), figure(peak)}, l.outcome(table, before, sorted)...)
 }
 
-func (l *eventLake) copy(source, table string, sorted bool) {
-	l.events(nil, "copy", source, table, map[bool]string{true: sortColumn}[sorted])
+func (l *compactionLake) copy(source, table string, sorted bool) {
+	l.tables(nil, "copy", source, table, map[bool]string{true: sortColumn}[sorted])
 }
 
-// sparkRewrites times only the calls, in a Spark that has done both once on a smaller table, so that its code is compiled.
-func (l *eventLake) sparkRewrites(source string) (tables map[bool]string, seconds map[string]float64) {
-	l.write("db.warm", size(100, 5), size(eventsPerFile, 10))
+func sparksCopy(source string, sorted bool) string {
+	return source + "_spark_" + map[bool]string{false: "binpack", true: "sort"}[sorted]
+}
+
+// sparkRewrites times only the calls, in a Spark that has first done both on a smaller table, so that its code is compiled.
+func (l *compactionLake) sparkRewrites(sources ...string) (seconds map[string]float64) {
+	l.write("db.warm", webEvents, 100)
 	script, err := filepath.Abs("python/spark_rewrite.py")
 	must(l.t, err)
 	args := []string{script, l.uri, program.Tool(l.t, "test-bench", "jars/spark")}
-	for _, from := range []string{"db.warm", source} {
-		tables = map[bool]string{false: from + "_spark", true: from + "_spark_sorted"}
-		l.copy(from, tables[false], false)
-		l.copy(from, tables[true], true)
-		args = append(args, tables[false]+":binpack", tables[true]+":sort")
+	for _, source := range append([]string{"db.warm"}, sources...) {
+		for _, sorted := range []bool{false, true} {
+			l.copy(source, sparksCopy(source, sorted), sorted)
+			args = append(args, sparksCopy(source, sorted))
+		}
 	}
 	cmd := exec.CommandContext(l.t.Context(), program.Tool(l.t, "test-bench", "engines/bin/python"), args...)
 	cmd.Dir = l.t.TempDir()
 	cmd.Env = program.Env(l.t, "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_DIRS="+cmd.Dir)
 	l.run(cmd, &seconds)
-	return tables, seconds
+	return seconds
 }
 
-func inputOf(before eventSums) string {
+func inputOf(before tableSums) string {
 	return figure(megabytes(before.Bytes)) + " MB in " + count(before.Files) + " files"
 }
 
-// measureCompaction has Serac and Spark each compact copies of one table, with default settings.
+// measureCompaction has Serac and Spark each compact copies of the same tables, with default settings.
 func measureCompaction(t *testing.T, _ *field) {
-	l := newEventLake(t)
-	before := l.write("db.events", size(2000, 5), size(eventsPerFile, 100))
-	tables, spark := l.sparkRewrites("db.events")
-	rows := [][]string{{"Run", "Seconds", "Peak, MB", "Files", "MB", "Spark's time over Serac's"}}
-	for _, sorted := range []bool{false, true} {
-		label, seconds, cells := l.compact("db.events", before, sorted)
-		theirs := spark[tables[sorted]]
-		rows = append(rows,
-			slices.Concat([]string{"Serac, " + label}, cells, []string{figure(theirs / seconds)}),
-			slices.Concat([]string{"Spark, " + label, figure(theirs), ""}, l.outcome(tables[sorted], before, sorted), []string{""}))
+	l := newCompactionLake(t)
+	shapes, inputs := []shape{randomValues, webEvents}, map[shape]tableSums{}
+	var sources []string
+	for _, of := range shapes[:size(len(shapes), 1)] {
+		inputs[of], sources = l.write("db."+of.name, of, 2000), append(sources, "db."+of.name)
 	}
-	printTable("Compacting "+inputOf(before), rows...)
+	spark := l.sparkRewrites(sources...)
+	for i, source := range sources {
+		before, rows := inputs[shapes[i]], [][]string{{"Run", "Seconds", "Peak, MB", "Files", "MB", "Spark's time over Serac's"}}
+		for _, sorted := range []bool{false, true} {
+			label, seconds, cells := l.compact(source, before, sorted)
+			theirs := sparksCopy(source, sorted)
+			rows = append(rows,
+				slices.Concat([]string{"Serac, " + label}, cells, []string{figure(spark[theirs] / seconds)}),
+				slices.Concat([]string{"Spark, " + label, figure(spark[theirs]), ""}, l.outcome(theirs, before, sorted), []string{""}))
+		}
+		printTable("Compacting "+source+", "+inputOf(before), rows...)
+	}
 }
 
 // measureLargeCompaction shows that memory does not grow with the table. It needs 40 GB of disk.
 func measureLargeCompaction(t *testing.T, _ *field) {
-	l := newEventLake(t)
-	before := l.write("db.events", size(20_000, 5), size(eventsPerFile, 100))
+	l := newCompactionLake(t)
+	before := l.write("db.random", randomValues, 20_000)
 	rows := [][]string{{"Run", "Seconds", "Peak, MB", "Files", "MB"}}
 	for _, sorted := range []bool{false, true} {
-		label, _, cells := l.compact("db.events", before, sorted)
+		label, _, cells := l.compact("db.random", before, sorted)
 		rows = append(rows, append([]string{"Serac, " + label}, cells...))
 	}
 	printTable("Compacting "+inputOf(before), rows...)

@@ -49,10 +49,25 @@ type Projection struct {
 }
 
 // Open reads a file's footer. The mapping, which may be nil, gives ids to the fields that have none.
-func Open(source io.ReaderAt, size int64, mapping iceberg.NameMapping) (_ *Reader, err error) {
+func Open(source io.ReaderAt, size int64, mapping iceberg.NameMapping) (*Reader, error) {
+	return open(source, size, mapping, true)
+}
+
+// OpenShare opens a file that a Writer wrote, to read the i-th of n shares of its row groups.
+// Its pages are known to be short, so each is unpacked at once, which is faster.
+func OpenShare(source io.ReaderAt, size int64, i, n int) (*Reader, error) {
+	r, err := open(source, size, nil, false)
+	if err != nil {
+		return nil, err
+	}
+	r.firstGroup, r.skippedGroups = i, n-1
+	return r, nil
+}
+
+func open(source io.ReaderAt, size int64, mapping iceberg.NameMapping, streamsPages bool) (_ *Reader, err error) {
 	defer recoverDamage(&err)
 	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
-	properties.BufferedStreamEnabled, properties.PageStreamingEnabled = true, true
+	properties.BufferedStreamEnabled, properties.PageStreamingEnabled = true, streamsPages
 	opened, err := file.NewParquetReader(io.NewSectionReader(source, 0, size), file.WithReadProps(properties))
 	if err != nil {
 		return nil, err
@@ -103,12 +118,6 @@ func checkFooter(opened *file.Reader, size int64) error {
 
 // Rows returns the footer's count of rows. Batches gives exactly so many, or fails.
 func (r *Reader) Rows() int64 { return r.parquet.NumRows() }
-
-// Share returns a reader of the i-th of n shares of the row groups. To read them side by side, open the file once for each.
-func (r Reader) Share(i, n int) *Reader {
-	r.firstGroup, r.skippedGroups = i, n-1
-	return &r
-}
 
 // Has reports whether the file stores a field, at any depth.
 func (r *Reader) Has(id int) bool { return r.root.has(id) }

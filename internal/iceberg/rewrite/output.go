@@ -110,11 +110,11 @@ func (w *writing) readBack(ctx context.Context) error {
 	for i := range shares {
 		readers.Go(func() error {
 			const name = "the new file"
-			reader, err := datafile.Open(w.file.From(0), w.file.Size(), nil)
+			reader, err := datafile.OpenShare(w.file.From(0), w.file.Size(), i, len(shares))
 			if err != nil {
 				return unreadable(name, err)
 			}
-			batches := reader.Share(i, len(shares)).Batches(datafile.Projection{Schema: w.stored})
+			batches := reader.Batches(datafile.Projection{Schema: w.stored})
 			return (&parquetInput{name, reader}).each(ctx, batches, func(batch arrow.RecordBatch, _ int64) error {
 				defer batch.Release()
 				shares[i].add(batch)

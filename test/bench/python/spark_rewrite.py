@@ -1,6 +1,6 @@
 """Have one Spark rewrite tables in turn, and print the seconds that each call took.
 
-Usage: spark_rewrite.py URI JARS TABLE:STRATEGY...
+Usage: spark_rewrite.py URI JARS NAME_STRATEGY...
 """
 
 import json
@@ -9,7 +9,7 @@ import time
 
 from pyspark.sql import SparkSession
 
-uri, jars, *rewrites = sys.argv[1:]
+uri, jars, *tables = sys.argv[1:]
 spark = SparkSession.builder.config(
     map={
         "spark.master": "local[*]",
@@ -27,8 +27,8 @@ spark = SparkSession.builder.config(
 ).getOrCreate()
 
 seconds = {}
-for table, strategy in (rewrite.split(":") for rewrite in rewrites):
-    started = time.monotonic()
+for table in tables:
+    strategy, started = table.rpartition("_")[2], time.monotonic()
     spark.sql(f"CALL serac.system.rewrite_data_files(table => '{table}', strategy => '{strategy}')").collect()
     seconds[table] = time.monotonic() - started
 print(json.dumps(seconds))
