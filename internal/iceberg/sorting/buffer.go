@@ -22,6 +22,8 @@ type buffer struct {
 	current int
 	entries []entry
 	bytes   int
+	// touched only keeps the compiler from dropping the loads of each.
+	touched byte
 }
 
 // entry locates a record. It has the start of the key too, which settles most comparisons.
@@ -74,10 +76,19 @@ func (b *buffer) sort() {
 	})
 }
 
+// touchedAhead is about how many loads from memory a core can wait for at once.
+const touchedAhead = 16
+
+// each first touches the next few records. Sorted ones lie far apart, and would otherwise be waited for one by one.
 func (b *buffer) each(visit visitor) error {
-	for _, e := range b.entries {
-		if err := visit(b.key(e), b.chunks[e.chunk][e.keyEnd:e.rowEnd]); err != nil {
-			return err
+	for next := range slices.Chunk(b.entries, touchedAhead) {
+		for _, e := range next {
+			b.touched += b.chunks[e.chunk][e.start] + b.chunks[e.chunk][e.rowEnd-1]
+		}
+		for _, e := range next {
+			if err := visit(b.key(e), b.chunks[e.chunk][e.keyEnd:e.rowEnd]); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 
 // limits are what tests lower.
 type limits struct {
-	// bufferBytes is the size of one of the two buffers. One fills while the other is sorted and written.
+	// bufferBytes is the size of one of the two buffers. One is filled and sorted while the other is written.
 	bufferBytes int
 	// mergeBytes bounds what the runs of one merge hold.
 	mergeBytes int
@@ -75,16 +75,16 @@ func (s *Sorter) add(key, row []byte) error {
 
 // spillBuffer begins to write the buffer as a run. A z-order's first runs stay unsorted, since its keys take all rows to work out.
 func (s *Sorter) spillBuffer() error {
+	full := s.filling
+	if s.ranks == nil {
+		full.sort()
+	}
 	if err := s.spilling.Wait(); err != nil {
 		return err
 	}
-	full, sorts := s.filling, s.ranks == nil
 	s.filling, s.spare = s.spare, full
 	s.spilling.Go(func() error {
 		defer full.reset()
-		if sorts {
-			full.sort()
-		}
 		err := s.spill.write(full.each)
 		s.onDisk.Store(s.spill.size())
 		return err
