@@ -91,3 +91,15 @@ func TestCompactionSortsAsSparkDoes(t *testing.T) {
 	inSQL := strings.NewReplacer("bucket", "system.bucket", "truncate", "system.truncate").Replace(order)
 	spark.want(t, "SELECT count(*), count_if(place = stored) FROM (SELECT _pos AS stored, row_number() OVER (ORDER BY "+inSQL+") - 1 AS place FROM t)", "270|270")
 }
+
+// The first pages of price use a dictionary, which then overflows, and the others DELTA_BYTE_ARRAY, which only Spark's slower reader takes.
+func TestCompactionReadsSparksVersion2Pages(t *testing.T) {
+	spark := sparkIn(t, served(t), "paged")
+	insert := "INSERT INTO t SELECT id, if(id % 9 = 0, null, if(id < 300, id % 3, id) - 1e21BD), id % 2 = 0, 'n' || id, array(id, null) FROM range(0, 900, 1, 1)"
+	spark.sql(t, `CREATE TABLE t (id bigint, price decimal(30, 2), even boolean, name string, parts array<decimal(25, 0)>) TBLPROPERTIES (
+		'read.parquet.vectorization.enabled' = 'false', 'write.parquet.page-version' = 'v2', 'write.parquet.compression-codec' = 'lz4_raw',
+		'write.parquet.page-row-limit' = '100', 'write.parquet.dict-size-bytes' = '200', `+mergeOnRead+")", insert, insert)
+	keepsRows(t, spark, "paged.t", "compact", "id, CAST(coalesce(price, 0) AS string), even, name")
+	spark.want(t, "SELECT record_count FROM paged.t.files", "1800")
+	spark.want(t, "SELECT count(*) FROM t WHERE parts[0] = id AND parts[1] IS NULL", "1800")
+}

@@ -104,7 +104,7 @@ func (c *cursor) open(group *file.RowGroupReader) error {
 	if group.NumRows() == 0 {
 		return nil // Such a group's chunks may have no pages to point at.
 	}
-	chunk, err := group.Column(c.index)
+	chunk, err := openChunk(group, c.column, c.index)
 	c.chunk = chunk
 	return err
 }

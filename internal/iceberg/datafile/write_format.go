@@ -115,18 +115,24 @@ func (p *writeProperties) fileOptions() []parquet.WriterProperty {
 	}{
 		"zstd": {compress.Codecs.Zstd, -5, 22}, "gzip": {compress.Codecs.Gzip, -3, 9}, "brotli": {compress.Codecs.Brotli, -1, 11},
 		"snappy": {compress.Codecs.Snappy, math.MinInt32, math.MaxInt32}, "uncompressed": {compress.Codecs.Uncompressed, math.MinInt32, math.MaxInt32},
+		// Parquet has deprecated the other LZ4, and PyIceberg writes this one under both names.
+		"lz4": {compress.Codecs.Lz4Raw, math.MinInt32, math.MaxInt32}, "lz4_raw": {compress.Codecs.Lz4Raw, math.MinInt32, math.MaxInt32},
 	}[cmp.Or(p.text(codecName), "zstd")]
 	if !known {
-		p.refuse(codecName, "zstd, gzip, brotli, snappy or uncompressed")
+		p.refuse(codecName, "zstd, gzip, brotli, snappy, lz4 or uncompressed")
 		return nil
 	}
 	level := int64(compress.DefaultCompressionLevel)
 	if codec.Compression == compress.Codecs.Zstd {
 		level = 1 // Arrow's default. On pages of one column it takes half the time of Java's 3, for about the same size.
 	}
-	pages := parquet.DataPageV1
-	if p.number("write.parquet.page-version", 1, 1, 2) == 2 {
-		pages = parquet.DataPageV2
+	const versionName = "write.parquet.page-version"
+	pages, known := map[string]parquet.DataPageVersion{
+		"v1": parquet.DataPageV1, "1": parquet.DataPageV1, "parquet_1_0": parquet.DataPageV1,
+		"v2": parquet.DataPageV2, "2": parquet.DataPageV2, "parquet_2_0": parquet.DataPageV2,
+	}[cmp.Or(p.text(versionName), "v1")]
+	if !known {
+		p.refuse(versionName, "v1 or v2")
 	}
 	return []parquet.WriterProperty{
 		parquet.WithRootName("table"), parquet.WithStoreDecimalAsInteger(true), parquet.WithStats(false), parquet.WithDataPageVersion(pages),

@@ -53,7 +53,7 @@ type columnLevels struct{ definitions, repetitions []int16 }
 func (l *columnLevels) of(p leafPath, from, to int) {
 	l.definitions, l.repetitions = l.definitions[:0], l.repetitions[:0]
 	if len(p) == 1 && p[0].values.NullN() == 0 { // The usual case is worth its own loop.
-		l.definitions = slices.Grow(l.definitions, to-from)[:to-from]
+		l.definitions, l.repetitions = slices.Grow(l.definitions, to-from)[:to-from], nil
 		for i := range l.definitions {
 			l.definitions[i] = 1
 		}

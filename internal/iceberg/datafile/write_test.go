@@ -68,6 +68,16 @@ func writeBatches(t testing.TB, schema *iceberg.Schema, properties map[string]st
 	return content.Bytes(), described
 }
 
+func TestColumnsMayHaveNullsInSomeBatchesOnly(t *testing.T) {
+	fields := strings.Join([]string{writtenField(1, "a", "long"), writtenField(2, "b", "string"), writtenField(3, "c", "boolean"), writtenField(4, "d", "decimal(20,0)")}, ",")
+	schema, empty := rowsToWrite(t, fields, `[{}]`)
+	_, filled := rowsToWrite(t, fields, `[{"a":1,"b":"x","c":true,"d":"2"},{"a":2,"b":"y","c":false,"d":"3"}]`)
+	_, described := writeBatches(t, schema, nil, empty, filled, empty, filled)
+	if got := fmt.Sprint(described.Rows, described.NullCounts); got != "6 [{1 2} {2 2} {3 2} {4 2}]" {
+		t.Errorf("got the rows and nulls %s", got)
+	}
+}
+
 func TestWrittenBoundsAreCutAndRoundedUp(t *testing.T) {
 	for _, c := range []struct{ kind, mode, value, want string }{
 		{"string", "truncate(2)", `"ab"`, `[{1 ab}] [{1 ab}]`},

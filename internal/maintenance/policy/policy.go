@@ -62,8 +62,8 @@ func WhyNotCompact(table *metadata.Table) string {
 		return fmt.Sprintf("the table's write.format.default is %.40q, and only Parquet is written", format)
 	}
 	codec, set := properties["write.parquet.compression-codec"]
-	codec = strings.ToLower(codec)
-	if set && !slices.Contains([]string{"zstd", "gzip", "snappy", "brotli", "uncompressed"}, codec) {
+	codec = strings.ToLower(strings.TrimSpace(codec))
+	if set && !slices.Contains([]string{"zstd", "gzip", "snappy", "brotli", "lz4", "lz4_raw", "uncompressed"}, codec) {
 		return fmt.Sprintf("the table's write.parquet.compression-codec is %.40q, which is not written", codec)
 	}
 	return ""
