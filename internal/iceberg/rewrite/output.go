@@ -19,7 +19,7 @@ import (
 // maxReadersBack bounds the memory of reading a file back, which takes a page of every column for each reader.
 const maxReadersBack = 4
 
-// writing makes a task's outputs, one after another. Each waits on disk until it has been read back.
+// writing makes a task's outputs, one after another. Each waits on disk until it is whole.
 type writing struct {
 	*Rewriter
 	// beside is an input, whose partition and folder the outputs get.
@@ -47,7 +47,7 @@ func (r *Rewriter) newWriting(inputs []*live.File) *writing {
 func (w *writing) add(ctx context.Context, batch arrow.RecordBatch, continues bool) (err error) {
 	defer batch.Release()
 	if w.writer != nil && (w.writer.Size() >= w.lastBytes || w.writer.Size() >= w.endBytes && !continues) {
-		if err := w.store(ctx, nil); err != nil {
+		if err := w.store(ctx); err != nil {
 			return err
 		}
 	}
@@ -72,35 +72,33 @@ func (w *writing) unwritable(err error) error {
 	return cmp.Or(w.file.Err(), live.Unfitf("the rows cannot be written: %.300s", err.Error()))
 }
 
-// finish stores the last output, if all of them hold exactly the rows that were read.
+// finish stores the last output, and returns all if they hold exactly the rows that were read.
 func (w *writing) finish(ctx context.Context, read digest) ([]manifest.File, error) {
-	if w.writer == nil {
-		return nil, w.written.check(read)
+	if w.writer != nil {
+		if err := w.store(ctx); err != nil {
+			return nil, err
+		}
 	}
-	err := w.store(ctx, &read)
-	return w.outputs, err
+	return w.outputs, w.written.check(read)
 }
 
-// store ends the current output. For the last one it is given the digest of all inputs.
-func (w *writing) store(ctx context.Context, read *digest) error {
+// store ends the current output. One waits for the network and the other for a core, so it is read back while it is stored.
+func (w *writing) store(ctx context.Context) error {
 	defer w.close()
 	described, err := w.writer.Close()
 	if err != nil {
 		return w.unwritable(err)
 	}
 	w.writer = nil
-	if err := w.readBack(ctx); err != nil {
-		return err
-	}
-	if read != nil {
-		if err := w.written.check(*read); err != nil {
-			return err
-		}
-	}
 	described.Path = w.dataFolder(w.beside.Path) + "serac-" + uuid.NewString() + ".parquet"
 	described.Partition, described.SortOrderID = w.beside.Partition.Values, w.claimedOrder()
 	w.outputs = append(w.outputs, described)
-	return live.Reach(described.Path, func(at objects.Location) error { return w.files.Upload(ctx, at, w.file.From(0)) })
+	var both errgroup.Group
+	both.Go(func() error { return w.readBack(ctx) })
+	both.Go(func() error {
+		return live.Reach(described.Path, func(at objects.Location) error { return w.files.Upload(ctx, at, w.file.From(0)) })
+	})
+	return both.Wait()
 }
 
 // readBack adds the current output's rows to written. Each core takes a share of the row groups.

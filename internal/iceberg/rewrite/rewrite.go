@@ -1,7 +1,7 @@
 // Package rewrite writes the rows of data files into new ones, with their deletes applied and in an order if one is given.
 //
 // Rows stream through in batches, and a file that is long waits in a temporary file, so memory does not depend on the
-// size of the inputs. Every new file is read back before it is stored. The API function must not link this package.
+// size of the inputs. Every new file is read back before it counts. The API function must not link this package.
 //
 // It may import the ground.
 package rewrite

@@ -104,7 +104,7 @@ func (b *builder) readValue(in []byte) (rest []byte) {
 		b.values = appendBit(b.values, b.length-1, in[0])
 		return in[1:]
 	case fixed:
-		b.values = append(b.values, in[:b.width]...)
+		b.values = appendFixed(b.values, in[:b.width])
 		return in[b.width:]
 	case fields:
 		return b.readFields(in)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -57,23 +58,60 @@ func (b *buffer) add(key, row []byte) {
 
 func (b *buffer) key(e entry) []byte { return b.chunks[e.chunk][e.start:e.keyEnd] }
 
-// sort needs no stable algorithm, as a record's place breaks a tie.
+// bucketBits gives a full buffer a few records for each bucket.
+const bucketBits = 16
+
+// sort deals the records out to buckets by the first bits in which their keys differ, which spares most comparisons.
 func (b *buffer) sort() {
-	slices.SortFunc(b.entries, func(x, y entry) int {
-		if x.high != y.high {
-			return cmp.Compare(x.high, y.high)
+	var differing [2]uint64
+	for _, e := range b.entries {
+		differing[0], differing[1] = differing[0]|(e.high^b.entries[0].high), differing[1]|(e.low^b.entries[0].low)
+	}
+	shared := bits.LeadingZeros64(differing[0])
+	if shared == 64 {
+		shared += bits.LeadingZeros64(differing[1])
+	}
+	bucketOf := func(e entry) uint64 {
+		if shared >= 64 {
+			return e.low << (shared - 64) >> (64 - bucketBits)
 		}
-		if x.low != y.low {
-			return cmp.Compare(x.low, y.low)
+		return (e.high<<shared | e.low>>(64-shared)) >> (64 - bucketBits)
+	}
+	places := make([]int32, 1<<bucketBits+1)
+	for _, e := range b.entries {
+		places[bucketOf(e)+1]++
+	}
+	for i := range 1 << bucketBits {
+		places[i+1] += places[i]
+	}
+	dealt := make([]entry, len(b.entries), cap(b.entries))
+	for _, e := range b.entries {
+		dealt[places[bucketOf(e)]] = e
+		places[bucketOf(e)]++
+	}
+	start := int32(0)
+	for _, end := range places {
+		slices.SortFunc(dealt[start:end], b.compare)
+		start = end
+	}
+	b.entries = dealt
+}
+
+// compare needs no stable algorithm, as a record's place breaks a tie.
+func (b *buffer) compare(x, y entry) int {
+	if x.high != y.high {
+		return cmp.Compare(x.high, y.high)
+	}
+	if x.low != y.low {
+		return cmp.Compare(x.low, y.low)
+	}
+	// No key is the start of another, so short ones are equal by now.
+	if x.keyEnd-x.start > 16 {
+		if order := bytes.Compare(b.key(x), b.key(y)); order != 0 {
+			return order
 		}
-		// No key is the start of another, so short ones are equal by now.
-		if x.keyEnd-x.start > 16 {
-			if order := bytes.Compare(b.key(x), b.key(y)); order != 0 {
-				return order
-			}
-		}
-		return cmp.Or(cmp.Compare(x.chunk, y.chunk), cmp.Compare(x.start, y.start))
-	})
+	}
+	return cmp.Or(cmp.Compare(x.chunk, y.chunk), cmp.Compare(x.start, y.start))
 }
 
 // touchedAhead is about how many loads from memory a core can wait for at once.

@@ -80,6 +80,14 @@ func appendLength(out []byte, length int) []byte {
 	return binary.LittleEndian.AppendUint32(out, uint32(length)) //nolint:gosec // A row has at most 128 MiB.
 }
 
+// appendFixed spares the commonest values a call to copy them.
+func appendFixed(out, value []byte) []byte {
+	if len(value) == 8 {
+		return binary.LittleEndian.AppendUint64(out, binary.LittleEndian.Uint64(value))
+	}
+	return append(out, value...)
+}
+
 func cutLength(in []byte) (length int, rest []byte) {
 	return int(binary.LittleEndian.Uint32(in)), in[4:]
 }
@@ -101,7 +109,7 @@ func (v *view) appendValue(out []byte, at int) []byte {
 	case bit:
 		return append(out, v.values[at/8]>>(at%8)&1)
 	case fixed:
-		return append(out, v.values[at*v.width:][:v.width]...)
+		return appendFixed(out, v.values[at*v.width:][:v.width])
 	case fields:
 		return v.appendFields(out, at)
 	}

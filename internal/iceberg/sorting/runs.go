@@ -2,6 +2,7 @@ package sorting
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -57,14 +58,19 @@ func (s *spill) write(each func(visitor) error) (err error) {
 	}
 	start, widest := s.file.Size(), 0
 	out := s2.NewWriter(s.file, s2.WriterBlockSize(blockBytes), s2.WriterConcurrency(1))
-	var record []byte
+	var block []byte
 	err = each(func(key, row []byte) error {
 		widest = max(widest, len(key)+len(row))
-		record = append(append(appendLength(appendLength(record[:0], len(key)), len(row)), key...), row...)
-		_, err := out.Write(record)
+		block = append(append(appendLength(appendLength(block, len(key)), len(row)), key...), row...)
+		if len(block) < blockBytes {
+			return nil
+		}
+		_, err := out.Write(block)
+		block = block[:0]
 		return err
 	})
-	if err := errors.Join(err, out.Close()); err != nil {
+	_, lastErr := out.Write(block)
+	if err := cmp.Or(err, lastErr, out.Close()); err != nil {
 		return err
 	}
 	s.runs = append(s.runs, run{s.file.From(start), widest})
