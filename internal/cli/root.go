@@ -10,11 +10,14 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/serac-catalog/serac/internal/cli/headroom"
 )
 
 // Main runs the command that os.Args names, and returns its exit status. The version is the release's, or "".
 func Main(version string) int {
 	releaseVersion = version
+	headroom.Release()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
