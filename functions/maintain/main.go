@@ -4,8 +4,10 @@ package main
 import (
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"time"
 
+	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/serac-catalog/serac/internal/aws/account"
@@ -17,6 +19,10 @@ import (
 func main() { env.Start(build) }
 
 func build(cloud aws.Config, log *slog.Logger) (any, error) {
+	// Near the function's memory, collecting garbage more often is better than being killed.
+	if megabytes := int64(lambdacontext.MemoryLimitInMB); megabytes > 0 {
+		debug.SetMemoryLimit(megabytes << 20 * 3 / 4)
+	}
 	// Stack is the dimension of the function's metric.
 	log = log.With("Stack", os.Getenv("SERAC_STACK"))
 	c, err := env.Catalog(cloud, log)

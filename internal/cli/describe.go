@@ -169,8 +169,8 @@ func (p *sheet) table(d description, suggest func(format string, args ...any) st
 			p.item("", "", "The job "+f.Job+" cannot help: "+f.Obstacle)
 		case f.Status == health.Unknown:
 			p.item("", "", "To find out: "+command+" --dry-run")
-		case f.WaitsFor != "":
-			p.item("", "", "The job "+f.Job+" is on, and waits for "+f.WaitsFor+", until "+f.WaitsUntil.Format(time.RFC3339)+". To run it now: "+command)
+		case f.WaitsFor != "": // A run now would fail a MERGE that is under way, or keep a branch from being published.
+			p.item("", "", "The job "+f.Job+" is on, and waits for "+f.WaitsFor+", until "+f.WaitsUntil.Format(time.RFC3339))
 		case f.Enabled:
 			p.item("", "", "The job "+f.Job+" is on. To run it now: "+command)
 		default:

@@ -22,6 +22,10 @@ const (
 	maxBatchRows  = 20_000
 	// maxRowBytes refuses a row that could exhaust memory: a few bytes of Parquet can stand for a list of any length.
 	maxRowBytes = 128 << 20
+	// maxPageBytes takes the pages that pyarrow makes of 1,024 values of half a megabyte. A dictionary's must be held whole.
+	maxPageBytes = 512 << 20
+	// minStreamedBytes is the size of a chunk from which its pages are unpacked as they are read. That holds a few MB for each column.
+	minStreamedBytes = 16 << 20
 	// bytesPerValue is what a value counts for beside its text, or more.
 	bytesPerValue = 16
 )
@@ -32,8 +36,11 @@ const (
 // overflows on INT96 dates after 2262, and decodes in goroutines where no panic can be recovered.
 type Reader struct {
 	parquet *file.Reader
-	root    *storedField
-	mapped  bool
+	// properties are those that parquet goes by whenever it opens a chunk.
+	properties   *parquet.ReaderProperties
+	streamsPages bool
+	root         *storedField
+	mapped       bool
 	// The reader has the row groups from firstGroup on, with so many others between them.
 	firstGroup, skippedGroups int
 }
@@ -67,7 +74,7 @@ func OpenShare(source io.ReaderAt, size int64, i, n int) (*Reader, error) {
 func open(source io.ReaderAt, size int64, mapping iceberg.NameMapping, streamsPages bool) (_ *Reader, err error) {
 	defer recoverDamage(&err)
 	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
-	properties.BufferedStreamEnabled, properties.PageStreamingEnabled = true, streamsPages
+	properties.BufferedStreamEnabled, properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = true, maxPageBytes, maxPageBytes
 	opened, err := file.NewParquetReader(io.NewSectionReader(source, 0, size), file.WithReadProps(properties))
 	if err != nil {
 		return nil, err
@@ -79,7 +86,7 @@ func open(source io.ReaderAt, size int64, mapping iceberg.NameMapping, streamsPa
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{parquet: opened, root: root, mapped: len(mapping) > 0}, nil
+	return &Reader{parquet: opened, root: root, mapped: len(mapping) > 0, properties: properties, streamsPages: streamsPages}, nil
 }
 
 // recoverDamage turns a panic, which is how arrow-go meets much damage, into an error.
@@ -285,7 +292,7 @@ func (s *scan) seekRow() error {
 		group := s.parquet.RowGroup(s.nextGroup)
 		s.nextGroup, s.leftInGroup = s.nextGroup+1+s.skippedGroups, group.NumRows()
 		for _, c := range s.cursors {
-			if err := c.open(group); err != nil {
+			if err := c.open(s.Reader, group); err != nil {
 				return err
 			}
 		}

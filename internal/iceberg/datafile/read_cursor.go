@@ -100,11 +100,11 @@ func decodeScalars[T any](c *cursor, asScalar func(T) scalar) {
 	})
 }
 
-func (c *cursor) open(group *file.RowGroupReader) error {
+func (c *cursor) open(r *Reader, group *file.RowGroupReader) error {
 	if group.NumRows() == 0 {
 		return nil // Such a group's chunks may have no pages to point at.
 	}
-	chunk, err := openChunk(group, c.column, c.index)
+	chunk, err := r.openChunk(group, c.column, c.index)
 	c.chunk = chunk
 	return err
 }
@@ -123,7 +123,7 @@ func (c *cursor) more() (bool, error) {
 	}
 	entries, values, bytes, err := c.decode(c.ahead)
 	if err := cmp.Or(err, c.chunk.Err()); err != nil {
-		return false, fmt.Errorf("the column %q is damaged: %w", c.column.Path(), err)
+		return false, fmt.Errorf("the column %q cannot be decoded: %w", c.column.Path(), err)
 	}
 	c.decoded, c.decodedValues, c.decodedBytes, c.entry, c.nextValue = entries, values, bytes, 0, 0
 	defined, least := 0, c.column.MaxDefinitionLevel()

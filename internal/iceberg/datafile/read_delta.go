@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
@@ -14,11 +13,12 @@ import (
 
 // openChunk also opens one of fixed-length values in DELTA_BYTE_ARRAY, as Java's version 2 pages have for UUIDs and wide
 // decimals. arrow-go decodes that only for values of any length, so it is told that they are such.
-func openChunk(group *file.RowGroupReader, column *schema.Column, index int) (file.ColumnChunkReader, error) {
+func (r *Reader) openChunk(group *file.RowGroupReader, column *schema.Column, index int) (file.ColumnChunkReader, error) {
 	about, err := group.MetaData().ColumnChunk(index)
 	if err != nil {
 		return nil, err
 	}
+	r.properties.PageStreamingEnabled = r.streamsPages && about.TotalUncompressedSize() >= minStreamedBytes
 	if column.PhysicalType() != parquet.Types.FixedLenByteArray || !slices.Contains(about.Encodings(), parquet.Encodings.DeltaByteArray) {
 		return group.Column(index)
 	}
@@ -27,8 +27,7 @@ func openChunk(group *file.RowGroupReader, column *schema.Column, index int) (fi
 		return nil, err
 	}
 	anyLength := schema.NewColumn(schema.NewByteArrayNode(column.Name(), parquet.Repetitions.Optional, noID), column.MaxDefinitionLevel(), column.MaxRepetitionLevel())
-	buffers := &sync.Pool{New: func() any { return memory.NewResizableBuffer(memory.DefaultAllocator) }}
-	chunk := file.NewColumnReader(anyLength, deltaPages{pages, column.TypeLength()}, memory.DefaultAllocator, buffers)
+	chunk := file.NewColumnReader(anyLength, deltaPages{pages, column.TypeLength()}, memory.DefaultAllocator, r.parquet.BufferPool())
 	return deltaChunk{chunk.(*file.ByteArrayColumnChunkReader), column.TypeLength()}, nil
 }
 

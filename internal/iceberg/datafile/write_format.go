@@ -16,8 +16,13 @@ import (
 	"github.com/apache/iceberg-go"
 )
 
-// maxGroupBytes is half of Iceberg's default, as a row group is held in memory.
-const maxGroupBytes = 64 << 20
+const (
+	// maxGroupBytes is half of Iceberg's default, as a row group is held in memory.
+	maxGroupBytes = 64 << 20
+	// The encoder holds each column's page and dictionary several times over, so a table's columns share
+	// these amounts. Below minShareBytes, a page would compress badly.
+	allPagesBytes, allDictionariesBytes, minShareBytes = 8 << 20, 24 << 20, 8 << 10
+)
 
 // Format is how one table's data files are written. It is safe for concurrent use.
 type Format struct {
@@ -77,6 +82,10 @@ func NewFormat(schema *iceberg.Schema, properties map[string]string, targetBytes
 	f := &Format{schema: schema, inFile: inFile, stored: stored, groupBytes: min(maxGroupBytes, p.size("write.parquet.row-group-size-bytes", maxGroupBytes))}
 	// A writer's Size lags by up to a row group, so a file should have a few.
 	f.decodedGroupBytes = min(maxDecodedGroupBytes, max(targetBytes/2, minDecodedGroupBytes))
+	share := func(all int64) int64 { return max(minShareBytes, all/int64(max(1, stored.NumColumns()))) }
+	options = append(options,
+		parquet.WithDataPageSize(min(p.size("write.parquet.page-size-bytes", 1<<20), share(allPagesBytes))),
+		parquet.WithDictionaryPageSizeLimit(min(p.size("write.parquet.dict-size-bytes", 2<<20), share(allDictionariesBytes))))
 	usual := p.mode("write.metadata.metrics.default", metricsMode{counts: true, boundLength: 16})
 	dictionaries := p.flag("parquet.enable.dictionary", true)
 	for i := range stored.NumColumns() {
@@ -139,9 +148,7 @@ func (p *writeProperties) fileOptions() []parquet.WriterProperty {
 		parquet.WithCompression(codec.Compression),
 		parquet.WithCompressionLevel(int(p.number("write.parquet.compression-level", level, codec.minLevel, codec.maxLevel))),
 		parquet.WithMaxRowGroupLength(p.size("write.parquet.row-group-limit", 1<<20)),
-		parquet.WithDataPageSize(p.size("write.parquet.page-size-bytes", 1<<20)),
 		parquet.WithBatchSize(p.size("write.parquet.page-row-limit", 20_000)),
-		parquet.WithDictionaryPageSizeLimit(p.size("write.parquet.dict-size-bytes", 2<<20)),
 		parquet.WithMaxBloomFilterBytes(p.number("write.parquet.bloom-filter-max-bytes", 1<<20, 32, 128<<20)),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,6 +76,24 @@ func TestColumnsMayHaveNullsInSomeBatchesOnly(t *testing.T) {
 	_, described := writeBatches(t, schema, nil, empty, filled, empty, filled)
 	if got := fmt.Sprint(described.Rows, described.NullCounts); got != "6 [{1 2} {2 2} {3 2} {4 2}]" {
 		t.Errorf("got the rows and nulls %s", got)
+	}
+}
+
+// The encoder's memory goes by the size of its pages, times the number of columns.
+func TestPagesAreShorterTheMoreColumnsThereAre(t *testing.T) {
+	const columns = 500
+	var fields, values []string
+	for id := 1; id <= columns; id++ {
+		fields, values = append(fields, writtenField(id, fmt.Sprint("c", id), "string")), append(values, fmt.Sprintf(`"c%d":%q`, id, strings.Repeat("x", 4000)))
+	}
+	schema, row := rowsToWrite(t, strings.Join(fields, ","), "[{"+strings.Join(values, ",")+"}]")
+	content, _ := writeBatches(t, schema, map[string]string{"parquet.enable.dictionary": "false"}, slices.Repeat([]arrow.RecordBatch{row}, 20)...)
+	reader, err := file.NewParquetReader(bytes.NewReader(content))
+	mustWrite(t, err)
+	pages, err := reader.RowGroup(0).GetColumnPageReader(0)
+	mustWrite(t, err)
+	if !pages.Next() || len(pages.Page().Data())*columns > 12<<20 {
+		t.Errorf("the first page has %d bytes", len(pages.Page().Data()))
 	}
 }
 

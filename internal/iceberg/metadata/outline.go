@@ -37,6 +37,25 @@ func (t *Table) SchemaJSON() (id int, document []byte) {
 // Columns returns the current schema in its own order, each column before its parts.
 func (t *Table) Columns() []*Column { return t.schema.outline() }
 
+// RenamedColumns returns the current columns under the paths that they had in earlier schemas, the latest first.
+func (t *Table) RenamedColumns() (renamed []*Column) {
+	current := t.Columns()
+	for _, stored := range slices.Backward(t.schemas) {
+		earlier, err := loadSchema(&stored)
+		if err != nil {
+			continue
+		}
+		for _, c := range current {
+			if was, found := earlier.byID[c.ID]; found && was.path != c.Path {
+				former := *c
+				former.Path = was.path
+				renamed = append(renamed, &former)
+			}
+		}
+	}
+	return renamed
+}
+
 // ParseSchema returns the id and the columns of an entry of a file's schemas.
 func ParseSchema(document []byte) (id int, columns []*Column, err error) {
 	v, err := scanFile("schema", document)

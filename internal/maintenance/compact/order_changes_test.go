@@ -73,6 +73,15 @@ func TestAZOrderTakesAnyLetterCaseAndClaimsNoOrder(t *testing.T) {
 	}
 }
 
+func TestAZOrderFollowsAColumnThroughARename(t *testing.T) {
+	l := newLake(t, nil, setting+"z-order", "ID")
+	l.add("a", 2)
+	l.add("a", 1)
+	l.evolve(column(1, "number", "int"), zoneColumn)
+	l.compacts(2, 1, 0)
+	equal(t, "[1 2] claims none", l.storedOrder())
+}
+
 func TestAZOrderPrefersTheExactName(t *testing.T) {
 	for names, want := range map[string]string{"Key": "[1 2] claims none", "KEY": "[2 1] claims none"} {
 		l := newLake(t, rig.Object{"schema": schemaOf(column(1, "Key", "int"), column(2, "KEY", "int"))}, setting+"z-order", names)

@@ -33,6 +33,9 @@ func ReadOrder(table *metadata.Table) (Order, error) {
 	order, columns := Order{ZOrder: true}, table.Columns()
 	for _, name := range names {
 		column, err := findSortable(columns, name)
+		if errors.Is(err, errNoColumn) { // As a sort order does, it follows a column through a rename.
+			column, err = findSortable(table.RenamedColumns(), name)
+		}
 		if err != nil {
 			return Order{}, fmt.Errorf("the property %s names %.100q, %w", property.CompactZOrder.Name, name, err)
 		}
@@ -46,6 +49,8 @@ func hasUnknownTransform(term metadata.Term) bool {
 	return !slices.Contains([]string{"identity", "bucket", "truncate", "year", "month", "day", "hour", "void"}, name)
 }
 
+var errNoColumn = errors.New("which is no column of the table")
+
 // findSortable takes another letter case, unless that fits more than one column.
 func findSortable(columns []*metadata.Column, name string) (*metadata.Column, error) {
 	found := slices.DeleteFunc(slices.Clone(columns), func(c *metadata.Column) bool { return !strings.EqualFold(c.Path, name) })
@@ -54,9 +59,9 @@ func findSortable(columns []*metadata.Column, name string) (*metadata.Column, er
 	}
 	switch {
 	case len(found) == 0:
-		return nil, errors.New("which is no column of the table")
-	case len(found) > 1:
-		return nil, fmt.Errorf("which could be %.100q or %.100q", found[0].Path, found[1].Path)
+		return nil, errNoColumn
+	case slices.ContainsFunc(found, func(c *metadata.Column) bool { return c.ID != found[0].ID }):
+		return nil, fmt.Errorf("which could be %.100q or %.100q", found[0].Path, found[len(found)-1].Path)
 	case !found[0].IsSortable():
 		return nil, errors.New("whose values have no order, or lie in a list or a map")
 	}
