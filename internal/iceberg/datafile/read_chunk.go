@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 )
 
-// openChunk also opens one of fixed-length values in DELTA_BYTE_ARRAY, as Java's version 2 pages have for UUIDs and wide
+// openChunk opens a column in a row group. That includes one of fixed-length values in DELTA_BYTE_ARRAY, as Java's version 2 pages have for UUIDs and wide
 // decimals. arrow-go decodes that only for values of any length, so it is told that they are such.
 func (r *Reader) openChunk(group *file.RowGroupReader, column *schema.Column, index int) (file.ColumnChunkReader, error) {
 	about, err := group.MetaData().ColumnChunk(index)
@@ -27,7 +27,7 @@ func (r *Reader) openChunk(group *file.RowGroupReader, column *schema.Column, in
 		return nil, err
 	}
 	anyLength := schema.NewColumn(schema.NewByteArrayNode(column.Name(), parquet.Repetitions.Optional, noID), column.MaxDefinitionLevel(), column.MaxRepetitionLevel())
-	chunk := file.NewColumnReader(anyLength, deltaPages{pages, column.TypeLength()}, memory.DefaultAllocator, r.parquet.BufferPool())
+	chunk := file.NewColumnReader(anyLength, deltaPages{pages, column.TypeLength()}, memory.DefaultAllocator, r.parquet.BufferPool()) //nolint:staticcheck // It has no successor that takes other pages.
 	return deltaChunk{chunk.(*file.ByteArrayColumnChunkReader), column.TypeLength()}, nil
 }
 
