@@ -7,7 +7,7 @@
 // It may import nothing.
 package headroom
 
-var block = make([]byte, 16<<20)
+var block = make([]byte, 16<<20) //nolint:unused // Only its size matters.
 
 // Release lets the collector go by what the program really holds.
 func Release() { block = nil }
