@@ -64,14 +64,6 @@ type deletes struct {
 
 func newDeletes() *deletes { return &deletes{within: map[reach][]*deleteFile{}} }
 
-// target returns the one data file that a position delete file names, or "".
-func (f *file) target() string {
-	if f.Content != manifest.PositionDeletes {
-		return ""
-	}
-	return cmp.Or(f.Target(manifest.DeletedPathID), f.Target(manifest.DuckDBPathID))
-}
-
 func (d *deletes) add(f *file) error {
 	described, err := f.describe(nil)
 	if err != nil {
@@ -83,7 +75,7 @@ func (d *deletes) add(f *file) error {
 	if !f.Partition.Known() {
 		places[0] = reach{kind: unknownPartition, spec: spec.ID}
 	}
-	switch named := f.target(); {
+	switch named := f.Target(); {
 	case one.equality:
 		one.upTo--
 		if spec.Unpartitioned() {

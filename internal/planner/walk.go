@@ -213,7 +213,7 @@ func (s *scan) filterManifest(ctx context.Context, m listed, content []byte, yie
 		case contents[e.Content] == "":
 			return fmt.Errorf("%.300s has the content %d, which is neither data nor deletes", e.Path, e.Content)
 		case s.incremental && (e.Status != manifest.Added || e.SnapshotID != m.AddedBy || e.Content != manifest.Data):
-		case m.byPath && f.target() != "",
+		case m.byPath && f.Target() != "",
 			l.filter.mayMatch(byPartition) && (e.Content != manifest.Data || s.filter.mayMatch(byColumn)):
 			return yield(new(*f))
 		}

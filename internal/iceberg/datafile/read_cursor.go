@@ -150,6 +150,15 @@ func (c *cursor) peek() (levels, error) {
 	return c.current(), nil
 }
 
+// peekWithin is peek for a value that must start at a repetition level, inside something that is defined up to parent.
+func (c *cursor) peekWithin(repetition, parent int16) (levels, error) {
+	next, err := c.peek()
+	if err == nil && (next.repetition != repetition || next.definition < parent) {
+		return next, c.outOfStep()
+	}
+	return next, err
+}
+
 // current, value and advance are for the entry that peek or more has found.
 func (c *cursor) current() levels { return levels{c.definitions[c.entry], c.repetitions[c.entry]} }
 
@@ -170,12 +179,8 @@ func (c *cursor) repeats(repetition int16) (bool, error) {
 
 // skipValue passes all entries of one value of a struct, which has the given levels and is not null.
 func (c *cursor) skipValue(repetition int16, of levels) error {
-	next, err := c.peek()
-	if err != nil {
+	if _, err := c.peekWithin(repetition, of.definition); err != nil {
 		return err
-	}
-	if next.repetition != repetition || next.definition < of.definition {
-		return c.outOfStep()
 	}
 	for {
 		c.advance()

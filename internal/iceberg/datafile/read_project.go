@@ -77,12 +77,10 @@ func (s *scan) fieldReader(wanted iceberg.NestedField, stored *storedField, pare
 	below := s.cursors[cursorsBefore:]
 	partitioned := s.partitionedBy(wanted)
 	return func(repetition int16) error {
-		next, err := below[0].peek()
+		next, err := below[0].peekWithin(repetition, parent)
 		switch {
 		case err != nil:
 			return err
-		case next.repetition != repetition || next.definition < parent:
-			return below[0].outOfStep()
 		case next.definition >= stored.definition:
 			return readValue(repetition)
 		case wanted.Required:

@@ -81,12 +81,10 @@ func (v *variantScan) partReader(part *storedField, parent int16, open func(*sto
 	read, err := open(part)
 	below := v.cursors[cursorsBefore:]
 	return func(repetition int16) error {
-		next, err := below[0].peek()
+		next, err := below[0].peekWithin(repetition, parent)
 		switch {
 		case err != nil:
 			return err
-		case next.repetition != repetition || next.definition < parent:
-			return below[0].outOfStep()
 		case next.definition < part.definition:
 			return v.skipEmpty(below, next)
 		}

@@ -43,14 +43,6 @@ func isVector(e *manifest.Entry) bool {
 	return e.Content == manifest.PositionDeletes && strings.EqualFold(e.Format, "puffin") && e.ContentOffset != nil && e.ContentSize != nil
 }
 
-// targetOf goes by the entry's bounds. Its partition cannot stand in for them: DuckDB lists a delete under the current spec, whichever its data file has.
-func targetOf(e *manifest.Entry) string {
-	if e.Content != manifest.PositionDeletes {
-		return ""
-	}
-	return cmp.Or(e.Target(manifest.DeletedPathID), e.Target(manifest.DuckDBPathID))
-}
-
 // Partition is a tuple of one spec. An Index has one for each, so pointers can be compared.
 type Partition struct {
 	Key    string
@@ -140,7 +132,7 @@ func (x *Index) describe(spec metadata.Spec, e *manifest.Entry) (*File, error) {
 	// The path is copied, so that it does not keep the rest of the entry in memory.
 	e.Path = strings.Clone(e.Path)
 	f := &File{
-		Key: KeyOf(e), Path: e.Path, Content: e.Content, Size: e.Size, Rows: e.Rows, FirstRowID: e.FirstRowID, Target: targetOf(e),
+		Key: KeyOf(e), Path: e.Path, Content: e.Content, Size: e.Size, Rows: e.Rows, FirstRowID: e.FirstRowID, Target: e.Target(),
 		Sequence: max(e.SequenceNumber, 0), Snapshot: e.SnapshotID, Partition: x.partitions[key], EqualityIDs: e.EqualityIDs,
 	}
 	if isVector(e) {
@@ -180,7 +172,7 @@ func EachEntry(ctx context.Context, files objects.Store, known Specs, manifests 
 		var failure error
 		damage := manifest.Read(content, m, known[m.SpecID], detail || m.Content != manifest.Data, func(e *manifest.Entry) error {
 			for i, value := range e.Partition {
-				if value.Unknown && targetOf(e) != "" { // DuckDB wrote the tuple of another spec. Java reads null there.
+				if value.Unknown && e.Target() != "" { // DuckDB wrote the tuple of another spec. Java reads null there.
 					e.Partition[i] = manifest.Value{Null: true}
 				}
 			}

@@ -67,16 +67,22 @@ const DeletedPathID = 2147483546
 // DuckDBPathID is the field id under which DuckDB lists the bounds of that column.
 const DuckDBPathID = 2147483646
 
-// Target returns the one data file that a position delete file names, or "". pathID is the field id to look for bounds under.
-func (f *File) Target(pathID int) string {
+// Target returns the one data file that a position delete file names, or "". Its partition cannot stand in
+// for that: DuckDB lists a delete under the current spec, whichever its data file has.
+func (f *File) Target() string {
+	if f.Content != PositionDeletes {
+		return ""
+	}
 	if f.Referenced != nil && *f.Referenced != "" {
 		return *f.Referenced
 	}
-	lower, _ := f.LowerBounds.Of(pathID)
-	upper, _ := f.UpperBounds.Of(pathID)
-	// Equal bounds may have been cut short, unless they end as a data file's name does.
-	if lower == upper && slices.Contains([]string{".parquet", ".orc", ".avro"}, path.Ext(lower)) {
-		return lower
+	for _, id := range []int{DeletedPathID, DuckDBPathID} {
+		lower, _ := f.LowerBounds.Of(id)
+		upper, _ := f.UpperBounds.Of(id)
+		// Equal bounds may have been cut short, unless they end as a data file's name does.
+		if lower == upper && slices.Contains([]string{".parquet", ".orc", ".avro"}, path.Ext(lower)) {
+			return lower
+		}
 	}
 	return ""
 }
